@@ -1,0 +1,19 @@
+"""Nested entity mentions and appositions for spaCy."""
+
+from importlib.metadata import version
+from typing import Any
+
+from spacy.language import Language
+from spacy.util import load_model_from_path
+
+from spacy_nested.annotations import Apposition, register_extensions
+from spacy_nested.bundled import PIPELINE_PATH
+
+__all__ = ["Apposition", "__version__", "load", "register_extensions"]
+__version__ = version("spacy-nested")
+
+
+def load(**overrides: Any) -> Language:
+    """The bundled English pipeline. Takes the arguments of `spacy.load`, which calls this."""
+    register_extensions()
+    return load_model_from_path(PIPELINE_PATH, **overrides)

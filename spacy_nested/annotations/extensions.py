@@ -1,0 +1,39 @@
+"""The `._.` attributes, which only forward to plain functions."""
+
+import warnings
+
+from spacy.tokens import Doc, Span
+
+from spacy_nested.annotations.appositions import get_appositions, set_appositions
+from spacy_nested.annotations.mentions import (
+    get_confidence,
+    get_head,
+    get_kind,
+    get_name,
+    set_head,
+    set_kind,
+)
+from spacy_nested.annotations.nesting import get_children, get_parent
+
+EXTENSIONS = (
+    (Span, "head", get_head, set_head),
+    (Span, "kind", get_kind, set_kind),
+    (Span, "confidence", get_confidence, None),
+    (Span, "name", get_name, None),
+    (Span, "parent", get_parent, None),
+    (Span, "children", get_children, None),
+    (Doc, "appositions", get_appositions, set_appositions),
+)
+
+
+def register_extensions() -> None:
+    """Add `span._.head`, `doc._.appositions` and the rest. Calling it again does nothing."""
+    for owner, name, getter, setter in EXTENSIONS:
+        if not owner.has_extension(name):
+            owner.set_extension(name, getter=getter, setter=setter)
+        elif getter not in owner.get_extension(name):
+            warnings.warn(
+                f"{owner.__name__}._.{name} is already registered, so spacy-nested leaves it "
+                f"alone. Use spacy_nested.annotations.{getter.__name__} in its place.",
+                stacklevel=2,
+            )

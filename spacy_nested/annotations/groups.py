@@ -1,0 +1,96 @@
+"""Companion span groups: their names, and reading any group by character offsets.
+
+Span groups are the one store that a default DocBin, pickling and `Doc.from_docs` all keep.
+"""
+
+import struct
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
+
+import srsly
+from spacy.tokens import Doc, Span, SpanGroup
+
+DEFAULT_KEY = "sc"
+PREFIX = "spacy_nested."
+ATTRIBUTES_KEY = f"{PREFIX}attributes.v1"
+NEAR_MISSES_KEY = f"{PREFIX}near_misses.v1"
+APPOSITIONS_KEY = f"{PREFIX}appositions.v1"
+
+# All that tells one mention from another: start_char, end_char, label and id.
+Identity = tuple[int, int, int, int]
+IndexT = TypeVar("IndexT", bound="GroupIndex")
+
+
+class Row(NamedTuple):
+    """A member of a span group, with its fields in the order that spaCy saves them."""
+
+    id: int
+    kb_id: int
+    label: int
+    start: int
+    end: int
+    start_char: int
+    end_char: int
+
+
+def is_companion(key: str) -> bool:
+    """Whether `doc.spans[key]` is our own storage, as opposed to a group of mentions."""
+    return key.startswith(PREFIX)
+
+
+def identify(span: Span | Row) -> Identity:
+    return span.start_char, span.end_char, span.label, span.id
+
+
+def read_rows(group: SpanGroup) -> list[Row]:
+    # After `Doc.retokenize`, iterating raises at the first span that points past the last token.
+    packed = b"".join(srsly.msgpack_loads(group.to_bytes())["spans"])
+    return list(map(Row._make, struct.iter_unpack(">QQQllll", packed)))
+
+
+def is_aligned(doc: Doc, span: Span | Row) -> bool:
+    """Whether the token offsets still cover the characters, which retokenizing can undo."""
+    if not span.start < span.end <= len(doc):
+        return False
+    last = doc[span.end - 1]
+    return doc[span.start].idx == span.start_char and last.idx + len(last) == span.end_char
+
+
+def to_span(doc: Doc, row: Row) -> Span | None:
+    """The span on the row's characters, or None if they are not whole tokens any more."""
+    if is_aligned(doc, row):
+        return Span(doc, row.start, row.end, row.label, kb_id=row.kb_id, span_id=row.id)
+    return doc.char_span(row.start_char, row.end_char, row.label, row.kb_id, span_id=row.id)
+
+
+def encode_confidence(confidence: float | None) -> str:
+    # Four decimals let these strings add at most 10,001 entries to the StringStore.
+    return "" if confidence is None else f"{confidence:.4f}"
+
+
+def decode_confidence(text: str) -> float | None:
+    return float(text) if text else None
+
+
+class GroupIndex:
+    """A look-up table over one span group. It holds no Span, which would keep the Doc alive."""
+
+    def __init__(self, group: SpanGroup):
+        self.group = group
+        self.rows = read_rows(group)
+
+
+_indexes: WeakKeyDictionary[Doc, dict[str, Any]] = WeakKeyDictionary()
+
+
+def index_group(
+    doc: Doc, key: str, build: Callable[[SpanGroup], IndexT], *, refresh: bool = False
+) -> IndexT:
+    """The index of `doc.spans[key]`, built again once the group is replaced or resized."""
+    group = doc.spans[key]
+    indexes = _indexes.setdefault(doc, {})
+    index = indexes.get(key)
+    if refresh or index is None or index.group is not group or len(index.rows) != len(group):
+        index = indexes[key] = build(group)
+    return index

@@ -1,0 +1,137 @@
+"""The attributes of mentions, as pairs of rows in one companion group.
+
+The first row copies the mention, with the confidence as its `kb_id`. The second has the kind as
+its label, and covers the head if its `kb_id` is "head".
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from spacy.tokens import Doc, Span, SpanGroup
+
+from spacy_nested.annotations.groups import (
+    ATTRIBUTES_KEY,
+    GroupIndex,
+    Identity,
+    Row,
+    decode_confidence,
+    encode_confidence,
+    identify,
+    index_group,
+    is_aligned,
+    is_companion,
+    read_rows,
+    to_span,
+)
+
+Bounds = tuple[int, int]
+
+
+class Record(NamedTuple):
+    head: Bounds | None = None
+    kind: str | None = None
+    confidence: float | None = None
+
+
+class RecordIndex(GroupIndex):
+    def __init__(self, group: SpanGroup):
+        super().__init__(group)
+        self.positions: dict[Identity, list[int]] = defaultdict(list)
+        self.by_start: dict[int, list[Row]] = defaultdict(list)
+        for position in range(0, len(self.rows) - 1, 2):
+            self.register(position)
+
+    def register(self, position: int) -> None:
+        copy = self.rows[position]
+        self.positions[identify(copy)].append(position)
+        self.by_start[copy.start_char].append(copy)
+
+    def decode(self, doc: Doc, position: int) -> Record:
+        copy, details = self.rows[position : position + 2]
+        head = to_span(doc, details) if details.kb_id else None
+        strings = doc.vocab.strings
+        return Record(
+            None if head is None else (head.start, head.end),
+            strings[details.label] or None,
+            decode_confidence(strings[copy.kb_id]),
+        )
+
+
+def encode_record(
+    mention: Span, head: Bounds | None, kind: str | None, confidence: float | None
+) -> tuple[Span, Span]:
+    doc, start, end = mention.doc, mention.start, mention.end
+    copy = Span(doc, start, end, mention.label, None, None, encode_confidence(confidence))
+    copy.id = mention.id
+    if head is None:
+        return copy, Span(doc, start, end, kind or 0)
+    return copy, Span(doc, head[0], head[1], kind or 0, None, None, "head")
+
+
+def read_record(mention: Span) -> Record:
+    """What is stored for a mention. Empty if two records disagree, or if its tokens moved."""
+    doc = mention.doc
+    if ATTRIBUTES_KEY not in doc.spans or not is_aligned(doc, mention):
+        return Record()
+    index = index_group(doc, ATTRIBUTES_KEY, RecordIndex)
+    records = {index.decode(doc, at) for at in index.positions.get(identify(mention), ())}
+    return records.pop() if len(records) == 1 else Record()
+
+
+def write_record(mention: Span, record: Record) -> None:
+    """Set one mention's record in constant time."""
+    doc = mention.doc
+    group = doc.spans.setdefault(ATTRIBUTES_KEY)
+    index = index_group(doc, ATTRIBUTES_KEY, RecordIndex)
+    pair = encode_record(mention, *record)
+    rows = [Row._make(getattr(span, field) for field in Row._fields) for span in pair]
+    positions = index.positions.get(identify(mention), ())
+    for position in positions:
+        group[position], group[position + 1] = pair
+        index.rows[position : position + 2] = rows
+    if not positions:
+        for span in pair:
+            # `extend` reserves exactly two more places, so it copies the whole group each time.
+            group.append(span)
+        index.rows += rows
+        index.register(len(group) - 2)
+
+
+def replace_records(doc: Doc, key: str, span_id: int, rows: list[Span]) -> None:
+    """Store the rows of the new `doc.spans[key]`, keeping the records of other groups."""
+    if ATTRIBUTES_KEY in doc.spans:
+        rows = [*_foreign_rows(doc, key, span_id), *rows]
+    if rows:
+        doc.spans[ATTRIBUTES_KEY] = rows
+    else:
+        doc.spans.pop(ATTRIBUTES_KEY, None)
+
+
+def _foreign_rows(doc: Doc, key: str, span_id: int) -> Iterator[Span]:
+    members = {
+        name: set(map(identify, read_rows(group)))
+        for name, group in doc.spans.items()
+        if not is_companion(name)
+    }
+    replaced = members.pop(key)
+    in_use = set().union(*members.values()) - replaced
+    rows = read_rows(doc.spans[ATTRIBUTES_KEY])
+    for copy, details in zip(rows[::2], rows[1::2], strict=False):
+        if copy.id != span_id or identify(copy) in in_use:
+            first, second = to_span(doc, copy), to_span(doc, details)
+            if first is not None and second is not None:
+                yield from (first, second)
+
+
+def recorded_inside(mention: Span) -> list[Span]:
+    """The recorded mentions within this one, which include any that were filtered out."""
+    doc = mention.doc
+    by_start = index_group(doc, ATTRIBUTES_KEY, RecordIndex).by_start
+    spans = (
+        to_span(doc, row)
+        for token in mention
+        for row in by_start.get(token.idx, ())
+        if row.id == mention.id and row.end_char <= mention.end_char
+    )
+    return [span for span in spans if span is not None and len(span) < len(mention)]

@@ -1,0 +1,130 @@
+"""Which predicted mentions reach the Doc, under which labels, and their flat layer."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy
+from spacy.tokens import Doc, Span
+
+from spacy_nested.annotations import KINDS, Mention, get_name, set_mentions
+from spacy_nested.errors import PipelineError
+
+FLAT_LAYERS = ("outermost", "innermost")
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    """The output settings of `nested_mentions`. `keep_labels` sees labels after `label_map`."""
+
+    keep_kinds: Sequence[str] | None = None
+    keep_labels: Sequence[str] | None = None
+    label_map: Mapping[str, str] | None = None
+    ents: str | None = None
+    overwrite_ents: bool = False
+
+    def __post_init__(self) -> None:
+        for setting in ("keep_kinds", "keep_labels"):
+            kept = getattr(self, setting)
+            if kept is not None and (isinstance(kept, str) or not kept):
+                raise PipelineError(
+                    f"{setting} is {kept!r}. Give a list of one or more values, or null for all."
+                )
+        _check_known("keep_kinds", self.keep_kinds or (), KINDS, "The kinds are")
+        for label, new_label in (self.label_map or {}).items():
+            if not isinstance(new_label, str) or not new_label:
+                raise PipelineError(
+                    f"label_map maps {label!r} to {new_label!r}. Give a label; to drop mentions, "
+                    "use keep_labels."
+                )
+        if self.ents is not None:
+            _check_known("ents", [self.ents], FLAT_LAYERS, "Use null or one of")
+        elif self.overwrite_ents:
+            raise PipelineError('overwrite_ents needs ents to be "outermost" or "innermost".')
+
+    def check_labels(self, labels: Sequence[str], kinds: Sequence[str] = KINDS) -> None:
+        """Refuse settings that name a label or a kind that the model never predicts."""
+        label_map = self.label_map or {}
+        _check_known("label_map", label_map, labels, "The model's labels are")
+        mapped = [label_map.get(label, label) for label in labels]
+        hint = "After label_map, the labels are" if label_map else "The model's labels are"
+        _check_known("keep_labels", self.keep_labels or (), mapped, hint)
+        if self.keep_kinds and not kinds:
+            raise PipelineError(
+                "keep_kinds is set, but the model was trained without kinds. Remove the setting."
+            )
+
+    def write(
+        self, doc: Doc, key: str, mentions: Iterable[Mention], near_misses: Iterable[Mention] = ()
+    ) -> None:
+        """Set `doc.spans[key]` and, if asked, `doc.ents`."""
+        if self.label_map:
+            mentions, near_misses = self._relabel(mentions), self._relabel(near_misses)
+        ordered = sorted(mentions, key=lambda mention: (mention.start, -mention.end))
+        kept, filtered = ordered, []
+        if self.keep_kinds or self.keep_labels:
+            kept = [mention for mention in ordered if self._keeps(mention)]
+            filtered = [mention for mention in ordered if not self._keeps(mention)]
+        # Recording them all first gives a mention the same `name` under any filter.
+        set_mentions(doc, key, ordered, [*near_misses, *filtered])
+        if filtered:
+            pairs = zip(doc.spans[key], ordered, strict=True)
+            doc.spans[key] = [span for span, mention in pairs if self._keeps(mention)]
+        # Code written for `spancat` looks for its confidences here.
+        scores = numpy.array([mention.confidence for mention in kept], dtype="float32")
+        doc.spans[key].attrs["scores"] = scores
+        _copy_links(doc, key)
+        if self.ents:
+            self._write_ents(doc, key)
+
+    def _keeps(self, mention: Mention) -> bool:
+        return (not self.keep_kinds or mention.kind in self.keep_kinds) and (
+            not self.keep_labels or mention.label in self.keep_labels
+        )
+
+    def _relabel(self, mentions: Iterable[Mention]) -> list[Mention]:
+        """Where two labels of one span become the same, the more confident mention stays."""
+        label_map = self.label_map or {}
+        best: dict[tuple[int, int, str], Mention] = {}
+        for mention in mentions:
+            label = label_map.get(mention.label, mention.label)
+            rival = best.get((mention.start, mention.end, label))
+            if rival is None or (mention.confidence or 0) > (rival.confidence or 0):
+                best[mention.start, mention.end, label] = mention._replace(label=label)
+        return list(best.values())
+
+    def _write_ents(self, doc: Doc, key: str) -> None:
+        existing = [] if self.overwrite_ents else list(doc.ents)
+        taken = bytearray(len(doc))
+        sign = -1 if self.ents == "outermost" else 1
+        scored = zip(doc.spans[key], doc.spans[key].attrs["scores"].tolist(), strict=True)
+        ranked = sorted(scored, key=lambda pair: (sign * len(pair[0]), -pair[1]))
+        flat = []
+        for span in [*existing, *(span for span, _ in ranked)]:
+            if taken.find(1, span.start, span.end) < 0:
+                taken[span.start : span.end] = b"\1" * len(span)
+                flat.append(span)
+        doc.set_ents(flat, default="outside")
+
+
+def _check_known(setting: str, values: Iterable[str], known: Sequence[str], hint: str) -> None:
+    if unknown := [value for value in values if value not in known]:
+        raise PipelineError(
+            f"{setting} has the unknown {', '.join(map(repr, unknown))}. "
+            f"{hint}: {', '.join(dict.fromkeys(known))}."
+        )
+
+
+def _copy_links(doc: Doc, key: str) -> None:
+    """Give a mention the `kb_id` of the linked entity that is its name."""
+    if not doc.to_array("ENT_KB_ID").any():
+        return
+    links = {}
+    for entity in doc.ents:
+        if entity.kb_id_ not in ("", "NIL"):
+            links[entity.start, entity.end] = entity.kb_id
+    group = doc.spans[key]
+    for position, mention in enumerate(group):
+        name: Span | None = get_name(mention)
+        if name is not None and (name.start, name.end) in links:
+            mention.kb_id = links[name.start, name.end]
+            group[position] = mention
