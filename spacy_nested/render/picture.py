@@ -1,0 +1,162 @@
+"""Text with its boxes as HTML. It reads well with no script; the script adds the filters."""
+
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from html import escape
+from importlib.resources import files
+from itertools import pairwise
+from unicodedata import bidirectional, combining, east_asian_width
+
+from spacy_nested.render.boxes import APPOSITION, Box, Piece, nest
+
+HUES = (255, 55, 150, 330, 200, 100, 290, 20, 175, 125, 355, 225)
+TAG_CHARACTER_EMS = 0.4
+MAX_TAG_LENGTH = 32
+DIRECTIONS = {"L": "ltr", "R": "rtl", "AL": "rtl"}
+
+
+def read_asset(name: str) -> str:
+    return files(__package__).joinpath(name).read_text(encoding="utf-8")
+
+
+class Legend:
+    """The labels of one page, each with a number for the script, a hue and a count."""
+
+    def __init__(self) -> None:
+        self.counts: Counter[str] = Counter()
+        self._numbers: dict[str, int] = {}
+        self._hues: dict[str, int] = {}
+        self._free_hues: set[int] = set()
+
+    def number(self, label: str) -> int:
+        return self._numbers.setdefault(label, len(self._numbers))
+
+    def style(self, label: str) -> str:
+        """A label keeps its hue from page to page, unless another label has taken it."""
+        if label == APPOSITION:
+            return "--hue:0;--chroma:0"
+        if label not in self._hues:
+            self._free_hues = self._free_hues or set(HUES)
+            first = zlib.crc32(label.encode()) % len(HUES)
+            hue = next(hue for hue in HUES[first:] + HUES[:first] if hue in self._free_hues)
+            self._free_hues.remove(hue)
+            self._hues[label] = hue
+        return f"--hue:{self._hues[label]};--chroma:1"
+
+    def checkboxes(self, title: str, name: str = "label") -> str:
+        chips = "".join(
+            f'<label class="chip" style="{self.style(label)}">'
+            f'<input type="checkbox" name="{name}" value="{self.number(label)}" checked>'
+            f"<bdi>{escape(label)}</bdi><small>{count:,}</small></label>"
+            for label, count in self.counts.most_common()
+        )
+        return (
+            f'<div class="legend" role="group" aria-label="{title}">'
+            f'<button type="button" title="Show all, or none">{title}</button>{chips}</div>'
+        )
+
+
+def figure(controls: str, body: str) -> str:
+    # The two `ignore` classes keep a notebook from typesetting whatever lies between dollar signs.
+    return (
+        f"<style>{read_asset('picture.css')}</style>"
+        '<div class="spacy-nested tex2jax_ignore mathjax_ignore">'
+        f'<form class="controls" autocomplete="off">{controls}</form>{body}</div>'
+        f"<script>{read_asset('controls.js')}</script>"
+    )
+
+
+def draw_documents(documents: Iterable[tuple[str, str, Sequence[Box]]]) -> str:
+    """One figure for any number of (title, text, boxes)."""
+    legend = Legend()
+    articles = []
+    has_confidences = False
+    for title, text, boxes in documents:
+        legend.counts.update(box.label for box in boxes if box.shape != "role")
+        has_confidences = has_confidences or any(box.confidence is not None for box in boxes)
+        heading = f'<h2 dir="auto">{escape(title)}</h2>' if title else ""
+        articles.append(f"<article>{heading}{draw_text(text, boxes, legend)}</article>")
+    slider = (
+        '<label class="slider">Confidence at least '
+        '<input type="range" name="confidence" min="0" max="1" step="0.01" value="0">'
+        '<output name="least">0.00</output></label>'
+    )
+    controls = legend.checkboxes("Labels") if legend.counts else "No mentions or appositions."
+    return figure(controls + (slider if has_confidences else ""), "".join(articles))
+
+
+def draw_text(text: str, boxes: Sequence[Box], legend: Legend) -> str:
+    heads_at: defaultdict[int, list[int]] = defaultdict(list)
+    head_edges = set()
+    for number, box in enumerate(boxes):
+        if box.head:
+            head_edges.update(box.head)
+            for offset in range(*box.head):
+                heads_at[offset].append(number)
+
+    def draw_words(start: int, end: int) -> str:
+        cuts = [start, *(offset for offset in range(start + 1, end) if offset in head_edges), end]
+        parts = []
+        for left, right in pairwise(cuts):
+            words = escape(text[left:right])
+            owners = " ".join(map(str, heads_at.get(left, ())))
+            parts.append(f'<b data-head-of="{owners}">{words}</b>' if owners and words else words)
+        return "".join(parts)
+
+    def draw_range(start: int, end: int, pieces: list[Piece]) -> tuple[str, int, int]:
+        """The HTML, and how many rows of tags it needs above the text and of roles below."""
+        parts, tags, roles = [], 0, 0
+        for piece in pieces:
+            box = boxes[piece.number]
+            inside, own_tags, own_roles = draw_range(piece.start, piece.end, piece.children)
+            own_tags += box.shape == "mention"
+            own_roles += box.shape == "role"
+            tags, roles = max(tags, own_tags), max(roles, own_roles)
+            opening = open_box(text, box, piece, legend, f"--tags:{own_tags};--roles:{own_roles}")
+            parts += [draw_words(start, piece.start), opening, f"<span>{inside}</span></span>"]
+            start = piece.end
+        return "".join([*parts, draw_words(start, end)]), tags, roles
+
+    drawn, _, _ = draw_range(0, len(text), nest(boxes, len(text)))
+    return f'<p class="text" dir="auto">{drawn}</p>'
+
+
+def open_box(text: str, box: Box, piece: Piece, legend: Legend, rows: str) -> str:
+    words = text[piece.start : piece.end]
+    classes = ["box", box.shape]
+    # Without its own direction, the box of a name in another script falls into two parts.
+    if len(found := {DIRECTIONS.get(bidirectional(letter)) for letter in words} - {None}) == 1:
+        classes.append(str(found.pop()))
+    tag = box.tag if len(box.tag) <= MAX_TAG_LENGTH else box.tag[:MAX_TAG_LENGTH] + "…"
+    if piece.start > box.start:
+        classes.append("cut-start")
+        tag = "…" + tag
+    if piece.end < box.end:
+        classes.append("cut-end")
+    needed = {"mention": tag_ems(tag), "role": tag_ems(tag) + 0.6, "tie": 0}[box.shape]
+    room = max(0, needed - text_ems(words[: 4 * MAX_TAG_LENGTH])) / 2
+    confidence = "" if box.confidence is None else f' data-confidence="{box.confidence:.4f}"'
+    return (
+        f'<span class="{" ".join(classes)}" data-box="{piece.number}" data-tag="{escape(tag)}"'
+        f' data-label="{legend.number(box.label)}"{confidence} title="{escape(describe(box))}"'
+        f' style="{legend.style(box.label)};{rows};--room:{room:.2f}em">'
+    )
+
+
+def describe(box: Box) -> str:
+    confidence = None if box.confidence is None else f"confidence {box.confidence:.2f}"
+    return ", ".join(filter(None, [box.tag, box.kind, confidence]))
+
+
+def tag_ems(tag: str) -> float:
+    return TAG_CHARACTER_EMS * sum(2 if east_asian_width(letter) == "W" else 1 for letter in tag)
+
+
+def text_ems(words: str) -> float:
+    """A low guess at the width of `words`, since CSS cannot give inline text a least width."""
+    return sum(
+        1 if east_asian_width(letter) == "W" else 0.24 if letter in "fijlrtI .,'’" else 0.46
+        for letter in words
+        if not combining(letter)
+    )
