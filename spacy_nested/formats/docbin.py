@@ -1,0 +1,36 @@
+"""spaCy's own `.spacy` files, whose Docs pass through with all that they hold."""
+
+import zlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from spacy.tokens import Doc, DocBin
+from spacy.vocab import Vocab
+
+from spacy_nested.errors import InputError
+from spacy_nested.formats.files import MAX_FILE_BYTES, check_size, read_bytes
+
+
+def read(path: Path, vocab: Vocab) -> Iterator[Doc]:
+    data = read_bytes(path)
+    try:
+        check_size(_unpacked_size(data), path)
+        yield from DocBin().from_bytes(data).get_docs(vocab)
+    except InputError:
+        raise
+    except Exception:
+        # spaCy, msgpack and numpy each raise their own kinds for a damaged file.
+        raise InputError("this is not a spaCy DocBin, or it is damaged", path) from None
+
+
+def _unpacked_size(data: bytes) -> int:
+    """Stops counting at the limit, and never holds more than a piece."""
+    unpacker, size = zlib.decompressobj(), 0
+    while data and size <= MAX_FILE_BYTES:
+        size += len(unpacker.decompress(data, 2**24))
+        data = unpacker.unconsumed_tail
+    return size
+
+
+def write(docs: Iterable[Doc], path: Path) -> None:
+    DocBin(docs=docs, store_user_data=True).to_disk(path)

@@ -1,0 +1,138 @@
+"""JSON Lines with character offsets: our own layout, and Prodigy's."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from spacy_nested.annotations import Mention
+from spacy_nested.errors import InputError
+from spacy_nested.formats.checks import check_quote
+from spacy_nested.formats.files import located, read_json_objects
+from spacy_nested.formats.record import DEFAULT_ATTR_KIND, AppositionBounds, Bounds, Record, place
+from spacy_nested.formats.tally import Tally, quote
+from spacy_nested.formats.values import bounds, each, identifier, optional, other_fields, required
+
+OWN_KEYS = ("text", "spans", "appositions", "tokens")
+
+
+def read(path: Path, encoding: str, tally: Tally) -> Iterator[Record]:
+    for line, item in read_json_objects(path, encoding):
+        with located(path, line):
+            answer = (optional(item, "answer", str) or "accept").strip().lower()
+            if answer != "accept":
+                tally.skip("documents", "the answer is not accept", place(path, line))
+                continue
+            record = from_json(item)
+        record.path, record.line = path, line
+        yield record
+
+
+def from_json(item: dict[str, Any]) -> Record:
+    text = required(item, "text", str)
+    record = Record(text, identifier(item), fields=other_fields(item, *OWN_KEYS))
+    tokens = _tokens(item, text)
+    record.tokens = [token for token in tokens if token[0] < token[1]] or None
+    if item.get("spans") is not None:
+        record.mentions = [_mention(span, text, tokens) for span in each(item, "spans", dict)]
+    if item.get("appositions") is not None:
+        record.appositions = [_apposition(one, text) for one in each(item, "appositions", dict)]
+    return record
+
+
+def _tokens(item: dict[str, Any], text: str) -> list[Bounds]:
+    tokens: list[Bounds] = []
+    offset = 0
+    for token in optional(item, "tokens", list) or ():
+        if isinstance(token, dict):
+            start, end = _quoted_bounds(token, text, "token")
+        elif isinstance(token, str) and (start := text.find(token, offset)) >= 0:
+            end = start + len(token)
+        else:
+            raise InputError(f"token {quote(token)} is not in the text after character {offset}")
+        if start < offset:
+            raise InputError(f"token {start}-{end} starts before the previous token ends")
+        tokens.append((start, end))
+        offset = end
+    return tokens
+
+
+def _quoted_bounds(item: dict[str, Any], text: str, what: str) -> Bounds:
+    found = bounds(item)
+    check_quote(text, found, optional(item, "text", str), what)
+    return found
+
+
+def _mention(span: dict[str, Any], text: str, tokens: list[Bounds]) -> Mention:
+    if "start" not in span and "token_start" in span:
+        first, last = bounds(span, "token_start", "token_end")
+        if not 0 <= first <= last < len(tokens):
+            raise InputError(f"tokens {first}-{last} are outside the {len(tokens)} tokens")
+        span = {**span, "start": tokens[first][0], "end": tokens[last][1]}
+    head, kind = optional(span, "head", dict), optional(span, "kind", str)
+    return Mention(
+        *_quoted_bounds(span, text, "span"),
+        required(span, "label", str),
+        head=None if head is None else _quoted_bounds(head, text, "head"),
+        kind=kind.strip().lower() if kind else None,
+        confidence=optional(span, "confidence", float),
+        kb_id=identifier(span, "kb_id") or "",
+    )
+
+
+def _apposition(item: dict[str, Any], text: str) -> AppositionBounds:
+    attrs = each(item, "attrs", dict)
+    if not attrs:
+        raise InputError('an apposition has no "attrs"')
+    return AppositionBounds(
+        _quoted_bounds(required(item, "head", dict), text, "HEAD"),
+        tuple(_quoted_bounds(attr, text, "ATTR") for attr in attrs),
+        tuple(optional(attr, "kind", str) or DEFAULT_ATTR_KIND for attr in attrs),
+        optional(item, "label", str) or "",
+        optional(item, "confidence", float),
+    )
+
+
+def to_json(record: Record) -> dict[str, Any]:
+    item: dict[str, Any] = {} if record.id is None else {"id": record.id}
+    item["text"] = record.text
+    item |= {key: value for key, value in record.fields.items() if key not in OWN_KEYS}
+    if record.mentions is not None:
+        item["spans"] = [_mention_json(mention) for mention in record.mentions]
+    if record.appositions is not None:
+        item["appositions"] = [_apposition_json(found) for found in record.appositions]
+    if record.tokens is not None:
+        item["tokens"] = [
+            {"text": record.text[start:end], "start": start, "end": end, "id": i}
+            | {"ws": record.text[end : end + 1] == " "}
+            for i, (start, end) in enumerate(record.tokens)
+        ]
+    return item
+
+
+def _bounds_json(found: Bounds | None) -> dict[str, Any] | None:
+    return None if found is None else {"start": found[0], "end": found[1]}
+
+
+def _present(**values: Any) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value not in (None, "")}
+
+
+def _mention_json(mention: Mention) -> dict[str, Any]:
+    return {"start": mention.start, "end": mention.end, "label": mention.label} | _present(
+        head=_bounds_json(mention.head),
+        kind=mention.kind,
+        confidence=mention.confidence,
+        name=_bounds_json(mention.name),
+        kb_id=mention.kb_id,
+    )
+
+
+def _apposition_json(found: AppositionBounds) -> dict[str, Any]:
+    # Gold data seldom has kinds, and is written as it was read. A prediction names every kind.
+    unstated = DEFAULT_ATTR_KIND if found.confidence is None else None
+    attrs = [
+        _present(start=start, end=end, kind=None if kind == unstated else kind)
+        for (start, end), kind in found.attrs_with_kinds()
+    ]
+    head = _bounds_json(found.head)
+    return _present(head=head, attrs=attrs, label=found.label, confidence=found.confidence)

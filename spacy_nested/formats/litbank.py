@@ -1,0 +1,53 @@
+"""LitBank's `coref/tsv` layer: a `.txt` of tokenised sentences and an `.ann` of mentions."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from spacy_nested.annotations import Mention
+from spacy_nested.errors import InputError
+from spacy_nested.formats.checks import check_quote
+from spacy_nested.formats.files import located, partner, read_lines
+from spacy_nested.formats.record import Bounds, Record, join_sentences, place
+from spacy_nested.formats.tally import Tally, quote
+
+_KINDS = {"PROP": "name", "NOM": "nominal", "PRON": "pronoun"}
+
+
+def read(path: Path, encoding: str, tally: Tally) -> Iterator[Record]:
+    lines = read_lines(partner(path, ".ann", ".txt"), encoding)
+    record, sentences = join_sentences(line.split() for _, line in lines if line.strip())
+    record.id, record.path = path.stem, path
+    mentions: dict[str, Mention] = {}
+    links = []
+    for number, line in read_lines(path, encoding):
+        match [column.strip() for column in line.strip().split("\t")]:
+            case [""]:
+                pass
+            case ["MENTION", name, *columns] if len(columns) == 7 and name not in mentions:
+                with located(path, number):
+                    mentions[name] = _mention(record, sentences, columns)
+            case ["APPOS", left, right]:
+                links.append((number, left, right))
+            case ["COREF" | "COP", _, _]:
+                tally.skip("relations", "not appositions", place(path, number))
+            case _:
+                cause = f"expected a new MENTION, or COREF, COP or APPOS, found {quote(line)}"
+                raise InputError(cause, path, number)
+    record.mentions, record.appositions = list(mentions.values()), []
+    for number, left, right in links:
+        if missing := {left, right} - mentions.keys():
+            raise InputError(f"no mention has the id {quote(min(missing))}", path, number)
+        first, second = mentions[left], mentions[right]
+        record.apposed.append(((first.start, first.end), (second.start, second.end)))
+    yield record
+
+
+def _mention(record: Record, sentences: list[list[Bounds]], columns: list[str]) -> Mention:
+    *positions, quoted, label, kind = columns
+    try:
+        first_sentence, first, last_sentence, last = map(int, positions)
+        bounds = sentences[first_sentence][first][0], sentences[last_sentence][last][1]
+    except (ValueError, IndexError):
+        raise InputError(f"{quote(' '.join(positions))} is outside the text") from None
+    check_quote(record.text, bounds, quoted)
+    return Mention(*bounds, label, kind=_KINDS.get(kind, kind))
