@@ -8,9 +8,10 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-UNKNOWN = -1
+from spacy_nested.hypergraph.crossing import uncrossed
+from spacy_nested.hypergraph.ranges import Ints
 
-Ints = NDArray[np.int64]
+UNKNOWN = -1
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +35,11 @@ class SpanTable:
         starts, ends, labels, head_starts, head_ends, kinds = np.array(offsets, dtype=np.int64)
         return cls(starts, ends, labels, head_starts, head_ends, kinds, confidences)
 
+    @classmethod
+    def join(cls, tables: Sequence[Self]) -> Self:
+        names = (column.name for column in fields(cls))
+        return cls(*(np.concatenate([getattr(table, name) for table in tables]) for name in names))
+
     def __len__(self) -> int:
         return len(self.starts)
 
@@ -54,6 +60,17 @@ class Reading:
 class Found:
     mentions: SpanTable
     near_misses: SpanTable
+
+
+def choose(table: SpanTable, reading: Reading) -> Found:
+    """The most confident spans that `reading` allows. The rest are near misses."""
+    table = table.take(np.lexsort((-table.confidences, -table.ends, table.starts)))
+    keep = table.confidences >= reading.threshold
+    if not reading.several_labels:
+        keep[1:] &= (np.diff(table.starts) != 0) | (np.diff(table.ends) != 0)
+    if not reading.crossing:
+        keep[keep] = uncrossed(table.starts[keep], table.ends[keep], table.confidences[keep])
+    return Found(table.take(keep), table.take(~keep))
 
 
 class MentionNetwork(torch.nn.Module):

@@ -1,0 +1,1 @@
+"""Spans to arcs and back, and losses over arcs. Arrays only."""

@@ -1,0 +1,1 @@
+"""The `nested_mentions` component and its two model families."""

@@ -1,0 +1,179 @@
+"""Our `tok2vec`: hashed word features under a BiLSTM that reads overlapping windows."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from spacy.ml.staticvectors import StaticVectors
+from spacy.tokens import Doc
+from spacy.util import registry
+from thinc.api import Model, Ragged, torch2xp, xp2torch
+from thinc.types import Floats2d
+from torch import Tensor, nn
+from torch.nn.functional import embedding_bag
+
+from spacy_nested.errors import PipelineError
+from spacy_nested.mentions import words as features
+from spacy_nested.mentions.torch_bridge import beside, make_shim, module_of
+from spacy_nested.mentions.windows import WindowGroup, plan_windows
+from spacy_nested.mentions.words import Words, read_words
+
+_PIECE_WIDTH = 48
+
+
+class WordEmbedding(nn.Module):
+    def __init__(self, width: int, rows: int, word_dropout: float):
+        super().__init__()
+        self.word_dropout = word_dropout
+        self.words = nn.Parameter(torch.randn(rows, width) * 0.02)
+        self.pieces = nn.Parameter(torch.randn(rows // 2 + 1, _PIECE_WIDTH) * 0.05)
+        self.mix_pieces = nn.Linear(features.N_PIECE_GROUPS * _PIECE_WIDTH, width, bias=False)
+        # Zero at first, so that a gap which training never saw reads as a plain space.
+        self.gaps = nn.Parameter(torch.zeros(features.N_GAPS, width))
+        self.norm = nn.LayerNorm(width)
+
+    def forward(self, words: Words, static: Tensor | None) -> Tensor:
+        to_device = partial(beside, self.words)
+        pieces = words.hashes[:, features.N_WORD_HASHES :] % len(self.pieces)
+        pieces = pieces.reshape(-1, features.PIECES_PER_GROUP)
+        spellings = embedding_bag(to_device(pieces), self.pieces, mode="sum")
+        spellings = self.mix_pieces(spellings.view(len(words.hashes), -1))
+
+        whole = words.hashes[words.rows, : features.N_WORD_HASHES] % len(self.words)
+        if self.training:
+            # An unseen word hashes to other words' rows, so that is what a dropped word gets.
+            dropped = np.random.random(len(whole)) < self.word_dropout
+            whole[dropped] = np.random.randint(len(self.words), size=whole[dropped].shape)
+        vectors = embedding_bag(to_device(whole), self.words, mode="sum")
+        vectors += spellings.index_select(0, to_device(words.rows))
+        vectors += nn.functional.embedding(to_device(words.gaps), self.gaps, features.SPACE)
+        return self.norm(vectors if static is None else vectors + static)
+
+
+class WindowLayer(nn.Module):
+    """One BiLSTM layer. Each direction has its own windows, so padding never comes first."""
+
+    def __init__(self, input_width: int, width: int):
+        super().__init__()
+        self.directions = nn.ModuleList(nn.LSTM(input_width, width // 2) for _ in range(2))
+        self.half_width = width // 2
+
+    def forward(self, inputs: Tensor, groups: list[WindowGroup]) -> Tensor:
+        # Row 2t is token t read forwards and row 2t + 1 backwards, so a view joins the two.
+        outputs = inputs.new_empty(2 * len(inputs), self.half_width)
+        for group in groups:
+            kept = beside(inputs, group.kept)
+            for direction, lstm in enumerate(self.directions):
+                tokens = group.tokens[direction]
+                steps = inputs.index_select(0, beside(inputs, tokens.ravel()))
+                states, _ = lstm(steps.view(*tokens.shape, -1))
+                rows = beside(inputs, 2 * tokens.ravel()[group.kept] + direction)
+                outputs.index_copy_(0, rows, states.flatten(0, 1).index_select(0, kept))
+        return outputs.view(len(inputs), -1)
+
+
+class WindowLSTM(nn.Module):
+    def __init__(
+        self,
+        *,
+        width: int,
+        depth: int,
+        embed_width: int,
+        rows: int,
+        window: int,
+        context: int,
+        dropout: float,
+        word_dropout: float,
+    ):
+        super().__init__()
+        self.window, self.context = window, context
+        self.embed = WordEmbedding(embed_width, rows, word_dropout)
+        self.layers = nn.ModuleList(
+            WindowLayer(width if level else embed_width, width) for level in range(depth)
+        )
+        self.dropout = nn.Dropout(dropout)
+
+    def forward(self, words: Words, static: Tensor | None) -> Tensor:
+        """(tokens with white space, width). White space is skipped, and its rows are zero."""
+        groups = plan_windows(words.lengths, self.window, self.context)
+        if static is not None:
+            static = static[beside(static, words.visible)]
+        vectors = self.embed(words, static)
+        for level, layer in enumerate(self.layers):
+            states = layer(self.dropout(vectors), groups)
+            vectors = states.add_(vectors) if level else states
+        vectors = self.dropout(vectors)
+        if words.visible.all():
+            return vectors
+        spread = vectors.new_zeros(len(words.visible), vectors.shape[1])
+        return spread.index_copy_(0, beside(vectors, np.flatnonzero(words.visible)), vectors)
+
+
+@registry.architectures("spacy_nested.WindowLSTM.v1")
+def build_window_lstm(
+    width: int = 256,
+    depth: int = 2,
+    embed_width: int = 128,
+    rows: int = 20000,
+    window: int = 160,
+    context: int = 20,
+    dropout: float = 0.3,
+    word_dropout: float = 0.1,
+    static_vectors: bool = False,
+) -> Model[list[Doc], list[Floats2d]]:
+    """`width` counts both directions. `window` and `context` can change after training."""
+    if min(width, depth, embed_width, rows, window) < 1 or context < 0 or width % 2:
+        raise PipelineError(
+            "In spacy_nested.WindowLSTM.v1, give positive sizes, an even `width`, "
+            "and a `context` of 0 or more."
+        )
+    make_module = partial(
+        WindowLSTM,
+        width=width,
+        depth=depth,
+        embed_width=embed_width,
+        rows=rows,
+        window=window,
+        context=context,
+        dropout=dropout,
+        word_dropout=word_dropout,
+    )
+    return Model(
+        "window_lstm",
+        _forward,
+        init=partial(_init, make_module),
+        dims={"nO": width},
+        layers=[StaticVectors(embed_width)] if static_vectors else [],
+        shims=[make_shim(make_module())],
+    )
+
+
+def _init(
+    make_module: Callable[[], nn.Module], model: Model, X: list[Doc] | None = None, Y: Any = None
+) -> None:
+    model.shims[:] = [make_shim(make_module())]
+    for static_vectors in model.layers:
+        static_vectors.initialize(X=X)
+
+
+def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
+    words = read_words(docs) if docs else None
+    if words is None or not words.visible.any():
+        return [model.ops.alloc2f(len(doc), model.get_dim("nO")) for doc in docs], lambda _: []
+    static = None
+    if model.layers:
+        ragged, backprop_static = model.layers[0](docs, is_train)
+        static = xp2torch(ragged.data, requires_grad=is_train)
+    with torch.set_grad_enabled(is_train):
+        vectors = module_of(model.shims[0], training=is_train)(words, static)
+
+    def backprop(d_vectors: list[Floats2d]) -> list[Doc]:
+        vectors.backward(xp2torch(model.ops.xp.concatenate(d_vectors)))
+        if static is not None:
+            backprop_static(Ragged(torch2xp(static.grad, ops=model.ops), ragged.lengths))
+        return []
+
+    cuts = np.cumsum([len(doc) for doc in docs[:-1]], dtype=int).tolist()
+    return model.ops.xp.split(torch2xp(vectors, ops=model.ops), cuts), backprop

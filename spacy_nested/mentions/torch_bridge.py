@@ -1,0 +1,41 @@
+"""Torch modules inside thinc layers."""
+
+import numpy as np
+import srsly
+import torch
+from thinc.api import PyTorchShim
+
+
+def make_shim(module: torch.nn.Module) -> PyTorchShim:
+    """A shim that saves plain arrays, so that loading them runs no code."""
+    return PyTorchShim(module, serialize_model=_to_bytes, deserialize_model=_from_bytes)
+
+
+def module_of(shim: PyTorchShim, *, training: bool = False) -> torch.nn.Module:
+    return shim._model.train(training)
+
+
+def beside(tensor: torch.Tensor, array: np.ndarray) -> torch.Tensor:
+    """`array` on the device of `tensor`."""
+    return torch.from_numpy(array).to(tensor.device, non_blocking=True)
+
+
+def _to_bytes(module: torch.nn.Module) -> bytes:
+    # Weights that were rounded to half precision take half the space, and nothing is lost.
+    return srsly.msgpack_dumps(
+        {
+            name: (weights.half() if torch.equal(weights.half().float(), weights) else weights)
+            .cpu()
+            .numpy()
+            for name, weights in module.state_dict().items()
+        }
+    )
+
+
+def _from_bytes(module: torch.nn.Module, data: bytes, device: torch.device) -> torch.nn.Module:
+    saved = {name: torch.tensor(array) for name, array in srsly.msgpack_loads(data).items()}
+    try:
+        module.load_state_dict(saved)
+    except RuntimeError as error:
+        raise ValueError("the weights have other shapes") from error
+    return module.to(device)
