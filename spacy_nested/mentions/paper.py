@@ -1,5 +1,7 @@
 """The tagger of Katiyar and Cardie (2018) and its baselines, as one registered architecture."""
 
+from functools import partial
+
 from spacy.tokens import Doc
 from spacy.util import registry
 from thinc.api import Model
@@ -51,15 +53,24 @@ def build_hypergraph_tagger(
             "Set `heads = false`, or choose another `decoder`."
         )
     settings = Settings(*_LOSSES[loss], _SEARCHES[search], max_depth, stretch)
-
-    def make_network(width: int, n_labels: int) -> MentionNetwork:
-        nodes = Nodes(n_labels, heads)
-        top = _DECODERS[decoder](width, hidden_width, len(nodes), dropout)
-        if isinstance(top, TokenScorer):
-            return FlatTagger(top, nodes, settings)
-        return HypergraphTagger(top, nodes, settings)
-
+    make_network = partial(_make_network, decoder, heads, hidden_width, dropout, settings)
     return build_mention_model(tok2vec, make_network)
+
+
+def _make_network(
+    decoder: str,
+    heads: bool,
+    hidden_width: int,
+    dropout: float,
+    settings: Settings,
+    width: int,
+    n_labels: int,
+) -> MentionNetwork:
+    nodes = Nodes(n_labels, heads)
+    top = _DECODERS[decoder](width, hidden_width, len(nodes), dropout)
+    if isinstance(top, TokenScorer):
+        return FlatTagger(top, nodes, settings)
+    return HypergraphTagger(top, nodes, settings)
 
 
 def _check_choice(setting: str, value: str, choices: dict) -> None:

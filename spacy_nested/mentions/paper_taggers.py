@@ -53,9 +53,16 @@ class ArcTagger(MentionNetwork):
         self.nodes = nodes
         self.settings = settings
 
+    def arc_loss(self, tokens: Tensor, lengths: Ints, gold: SpanTable) -> Tensor:
+        raise NotImplementedError
+
     def find_arcs(self, tokens: Tensor, lengths: Ints, threshold: float) -> tuple[Arcs, Weights]:
         """Arcs with a probability above `threshold`, sorted by token and tail."""
         raise NotImplementedError
+
+    def loss(self, tokens: Tensor, lengths: Ints, gold: SpanTable) -> Tensor:
+        # An arc is in the gold hypergraph or not, so a teacher's soft targets are rounded.
+        return self.arc_loss(tokens, lengths, gold.take(gold.confidences >= 0.5))
 
     def find(self, tokens: Tensor, lengths: Ints, reading: Reading) -> Found:
         arcs, weights = self.find_arcs(tokens, lengths, reading.threshold)
@@ -86,7 +93,7 @@ class HypergraphTagger(ArcTagger):
         self.register_buffer("penalties", torch.from_numpy(penalties), persistent=False)
         self.register_buffer("informative", torch.from_numpy(informative), persistent=False)
 
-    def loss(self, tokens: Tensor, lengths: Ints, gold: SpanTable) -> Tensor:
+    def arc_loss(self, tokens: Tensor, lengths: Ints, gold: SpanTable) -> Tensor:
         arcs = encode(_as_spans(gold), lengths, self.nodes)
         # A row for each tail at each token, with equal shares for its targets.
         keys, rows = np.unique(arcs.tokens * len(self.nodes) + arcs.tails, return_inverse=True)
@@ -176,7 +183,7 @@ class FlatTagger(ArcTagger):
         super().__init__(nodes, settings)
         self.scorer = scorer
 
-    def loss(self, tokens: Tensor, lengths: Ints, gold: SpanTable) -> Tensor:
+    def arc_loss(self, tokens: Tensor, lengths: Ints, gold: SpanTable) -> Tensor:
         arcs = encode(_as_spans(_longest_apart(gold, len(tokens))), lengths, self.nodes)
         tags = np.full(len(tokens), OUTSIDE)
         np.maximum.at(tags, arcs.tokens, arcs.targets)
