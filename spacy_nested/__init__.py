@@ -9,7 +9,10 @@ from spacy.util import load_model_from_path
 from spacy_nested.annotations import Apposition, register_extensions
 from spacy_nested.bundled import PIPELINE_PATH
 
-__all__ = ["Apposition", "__version__", "load", "register_extensions"]
+# The subpackage is imported before this name is bound, so `spacy_nested.render` stays the function.
+from spacy_nested.render.notebook import render
+
+__all__ = ["Apposition", "__version__", "load", "register_extensions", "render"]
 __version__ = version("spacy-nested")
 
 

@@ -5,10 +5,13 @@ Span groups are the one store that a default DocBin, pickling and `Doc.from_docs
 
 import struct
 from collections.abc import Callable
+from itertools import count
+from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 from weakref import WeakKeyDictionary
 
 import srsly
+from spacy.attrs import IDX, LENGTH
 from spacy.tokens import Doc, Span, SpanGroup
 
 DEFAULT_KEY = "sc"
@@ -34,6 +37,9 @@ class Row(NamedTuple):
     end_char: int
 
 
+row_values = attrgetter(*Row._fields)
+
+
 def is_companion(key: str) -> bool:
     """Whether `doc.spans[key]` is our own storage, as opposed to a group of mentions."""
     return key.startswith(PREFIX)
@@ -44,9 +50,12 @@ def identify(span: Span | Row) -> Identity:
 
 
 def read_rows(group: SpanGroup) -> list[Row]:
-    # After `Doc.retokenize`, iterating raises at the first span that points past the last token.
-    packed = b"".join(srsly.msgpack_loads(group.to_bytes())["spans"])
-    return list(map(Row._make, struct.iter_unpack(">QQQllll", packed)))
+    try:
+        return list(map(Row._make, map(row_values, group)))
+    except IndexError:
+        # Merging tokens leaves spans past the last one. Their saved form is slower, but readable.
+        packed = b"".join(srsly.msgpack_loads(group.to_bytes())["spans"])
+        return list(map(Row._make, struct.iter_unpack(">QQQllll", packed)))
 
 
 def is_aligned(doc: Doc, span: Span | Row) -> bool:
@@ -62,6 +71,19 @@ def to_span(doc: Doc, row: Row) -> Span | None:
     if is_aligned(doc, row):
         return Span(doc, row.start, row.end, row.label, kb_id=row.kb_id, span_id=row.id)
     return doc.char_span(row.start_char, row.end_char, row.label, row.kb_id, span_id=row.id)
+
+
+class TokenFinder:
+    """Token offsets for many rows at once, without making a Span of each."""
+
+    def __init__(self, doc: Doc):
+        starts = doc.to_array(IDX)
+        self.starts = dict(zip(starts.tolist(), count()))
+        self.ends = dict(zip((starts + doc.to_array(LENGTH)).tolist(), count(1)))
+
+    def find(self, row: Row) -> tuple[int, int] | None:
+        start, end = self.starts.get(row.start_char), self.ends.get(row.end_char)
+        return None if start is None or end is None or start >= end else (start, end)
 
 
 def encode_confidence(confidence: float | None) -> str:

@@ -4,16 +4,22 @@ import zlib
 from collections.abc import Iterable
 from typing import NamedTuple
 
-import numpy
 from spacy.attrs import IDX
 from spacy.tokens import Doc, Span, SpanGroup
 
-from spacy_nested.annotations.groups import DEFAULT_KEY, NEAR_MISSES_KEY, read_rows, to_span
+from spacy_nested.annotations.groups import (
+    DEFAULT_KEY,
+    NEAR_MISSES_KEY,
+    TokenFinder,
+    identify,
+    read_rows,
+)
 from spacy_nested.annotations.names import find_name
 from spacy_nested.annotations.records import (
     Bounds,
     Record,
     encode_record,
+    index_records,
     read_record,
     recorded_inside,
     replace_records,
@@ -55,17 +61,21 @@ def set_mentions(
     set_near_misses(doc, key, near_misses)
 
 
-def get_mentions(doc: Doc, key: str) -> list[Mention]:
-    """The mentions of any span group, in its order. There are none if the key is missing."""
+def get_mentions(doc: Doc, key: str, *, names: bool = True) -> list[Mention]:
+    """The mentions of any span group, in its order. Leaving out `names` saves time."""
+    if key not in doc.spans:
+        return []
+    tokens, index, strings = TokenFinder(doc), index_records(doc), doc.vocab.strings
     mentions = []
-    for row in read_rows(doc.spans[key]) if key in doc.spans else ():
-        if (span := to_span(doc, row)) is not None:
-            record = read_record(span)
-            name = _find_name(span, record)
-            bounds = None if name is None else (name.start, name.end)
-            mentions.append(
-                Mention(span.start, span.end, span.label_, *record, bounds, span.kb_id_)
-            )
+    for row in read_rows(doc.spans[key]):
+        if (bounds := tokens.find(row)) is None:
+            continue
+        record = Record() if index is None else index.look_up(identify(row), tokens.find)
+        name = None
+        if names and record.kind == "name":
+            span = _find_name(Span(doc, *bounds, row.label, span_id=row.id), record)
+            name = None if span is None else (span.start, span.end)
+        mentions.append(Mention(*bounds, strings[row.label], *record, name, strings[row.kb_id]))
     return mentions
 
 
@@ -91,7 +101,7 @@ def get_near_misses(doc: Doc, key: str) -> list[Mention]:
 
 
 def _checksum_tokens(doc: Doc) -> int:
-    return zlib.crc32(numpy.asarray(doc.to_array(IDX), dtype="<u8").tobytes())
+    return zlib.crc32(doc.to_array(IDX).astype("<u8").tobytes())
 
 
 def get_head(mention: Span) -> Span | None:

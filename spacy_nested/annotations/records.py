@@ -5,7 +5,7 @@ its label, and covers the head if its `kb_id` is "head".
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from spacy.tokens import Doc, Span, SpanGroup
@@ -22,6 +22,7 @@ from spacy_nested.annotations.groups import (
     is_aligned,
     is_companion,
     read_rows,
+    row_values,
     to_span,
 )
 
@@ -37,6 +38,7 @@ class Record(NamedTuple):
 class RecordIndex(GroupIndex):
     def __init__(self, group: SpanGroup):
         super().__init__(group)
+        self.strings = group.doc.vocab.strings
         self.positions: dict[Identity, list[int]] = defaultdict(list)
         self.by_start: dict[int, list[Row]] = defaultdict(list)
         for position in range(0, len(self.rows) - 1, 2):
@@ -47,15 +49,25 @@ class RecordIndex(GroupIndex):
         self.positions[identify(copy)].append(position)
         self.by_start[copy.start_char].append(copy)
 
-    def decode(self, doc: Doc, position: int) -> Record:
-        copy, details = self.rows[position : position + 2]
-        head = to_span(doc, details) if details.kb_id else None
-        strings = doc.vocab.strings
-        return Record(
-            None if head is None else (head.start, head.end),
-            strings[details.label] or None,
-            decode_confidence(strings[copy.kb_id]),
-        )
+    def look_up(self, identity: Identity, locate: Callable[[Row], Bounds | None]) -> Record:
+        """The record of a mention. It is empty if there is none, or if two disagree."""
+        strings = self.strings
+        record = None
+        for position in self.positions.get(identity, ()):
+            copy, details = self.rows[position], self.rows[position + 1]
+            found = Record(
+                locate(details) if details.kb_id else None,
+                strings[details.label] or None,
+                decode_confidence(strings[copy.kb_id]),
+            )
+            if record not in (None, found):
+                return Record()
+            record = found
+        return record or Record()
+
+
+def index_records(doc: Doc) -> RecordIndex | None:
+    return index_group(doc, ATTRIBUTES_KEY, RecordIndex) if ATTRIBUTES_KEY in doc.spans else None
 
 
 def encode_record(
@@ -70,13 +82,17 @@ def encode_record(
 
 
 def read_record(mention: Span) -> Record:
-    """What is stored for a mention. Empty if two records disagree, or if its tokens moved."""
+    """What is stored for a mention. A span whose tokens have moved has nothing."""
     doc = mention.doc
-    if ATTRIBUTES_KEY not in doc.spans or not is_aligned(doc, mention):
+    index = index_records(doc)
+    if index is None or not is_aligned(doc, mention):
         return Record()
-    index = index_group(doc, ATTRIBUTES_KEY, RecordIndex)
-    records = {index.decode(doc, at) for at in index.positions.get(identify(mention), ())}
-    return records.pop() if len(records) == 1 else Record()
+
+    def locate(row: Row) -> Bounds | None:
+        span = to_span(doc, row)
+        return None if span is None else (span.start, span.end)
+
+    return index.look_up(identify(mention), locate)
 
 
 def write_record(mention: Span, record: Record) -> None:
@@ -85,7 +101,7 @@ def write_record(mention: Span, record: Record) -> None:
     group = doc.spans.setdefault(ATTRIBUTES_KEY)
     index = index_group(doc, ATTRIBUTES_KEY, RecordIndex)
     pair = encode_record(mention, *record)
-    rows = [Row._make(getattr(span, field) for field in Row._fields) for span in pair]
+    rows = [Row._make(row_values(span)) for span in pair]
     positions = index.positions.get(identify(mention), ())
     for position in positions:
         group[position], group[position + 1] = pair
@@ -132,6 +148,8 @@ def recorded_inside(mention: Span) -> list[Span]:
         to_span(doc, row)
         for token in mention
         for row in by_start.get(token.idx, ())
-        if row.id == mention.id and row.end_char <= mention.end_char
+        if row.id == mention.id
+        and row.end_char <= mention.end_char
+        and (row.start_char, row.end_char) != (mention.start_char, mention.end_char)
     )
-    return [span for span in spans if span is not None and len(span) < len(mention)]
+    return [span for span in spans if span is not None]

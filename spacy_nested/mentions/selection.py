@@ -4,9 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy
-from spacy.tokens import Doc, Span
+from spacy.attrs import ENT_KB_ID
+from spacy.pipeline import EntityLinker
+from spacy.tokens import Doc, SpanGroup
 
 from spacy_nested.annotations import KINDS, Mention, get_name, set_mentions
+from spacy_nested.annotations.names import find_name
 from spacy_nested.errors import PipelineError
 
 FLAT_LAYERS = ("outermost", "innermost")
@@ -71,10 +74,11 @@ class Selection:
             doc.spans[key] = [span for span, mention in pairs if self._keeps(mention)]
         # Code written for `spancat` looks for its confidences here.
         scores = numpy.array([mention.confidence for mention in kept], dtype="float32")
-        doc.spans[key].attrs["scores"] = scores
-        _copy_links(doc, key)
+        group = doc.spans[key]
+        group.attrs["scores"] = scores
+        _copy_links(doc, group)
         if self.ents:
-            self._write_ents(doc, key)
+            self._write_ents(doc, group)
 
     def _keeps(self, mention: Mention) -> bool:
         return (not self.keep_kinds or mention.kind in self.keep_kinds) and (
@@ -92,18 +96,21 @@ class Selection:
                 best[mention.start, mention.end, label] = mention._replace(label=label)
         return list(best.values())
 
-    def _write_ents(self, doc: Doc, key: str) -> None:
-        existing = [] if self.overwrite_ents else list(doc.ents)
-        taken = bytearray(len(doc))
+    def _write_ents(self, doc: Doc, group: SpanGroup) -> None:
+        keeps_existing = doc.has_annotation("ENT_IOB") and not self.overwrite_ents
+        taken = bytearray(keeps_existing and token.ent_iob_ in ("B", "I") for token in doc)
         sign = -1 if self.ents == "outermost" else 1
-        scored = zip(doc.spans[key], doc.spans[key].attrs["scores"].tolist(), strict=True)
-        ranked = sorted(scored, key=lambda pair: (sign * len(pair[0]), -pair[1]))
+        scored = zip(group, group.attrs["scores"].tolist(), strict=True)
         flat = []
-        for span in [*existing, *(span for span, _ in ranked)]:
+        for span, _ in sorted(scored, key=lambda pair: (sign * len(pair[0]), -pair[1])):
             if taken.find(1, span.start, span.end) < 0:
                 taken[span.start : span.end] = b"\1" * len(span)
                 flat.append(span)
-        doc.set_ents(flat, default="outside")
+        if self.overwrite_ents:
+            # `set_ents` would leave these behind.
+            for token in doc:
+                token.ent_kb_id = token.ent_id = 0
+        doc.set_ents(flat, default="unmodified" if keeps_existing else "outside")
 
 
 def _check_known(setting: str, values: Iterable[str], known: Sequence[str], hint: str) -> None:
@@ -114,17 +121,18 @@ def _check_known(setting: str, values: Iterable[str], known: Sequence[str], hint
         )
 
 
-def _copy_links(doc: Doc, key: str) -> None:
-    """Give a mention the `kb_id` of the linked entity that is its name."""
-    if not doc.to_array("ENT_KB_ID").any():
+def _copy_links(doc: Doc, group: SpanGroup) -> None:
+    """Give a mention the `kb_id` of the linked entity that has its bounds or its name."""
+    if not doc.to_array(ENT_KB_ID).any():
         return
     links = {}
     for entity in doc.ents:
-        if entity.kb_id_ not in ("", "NIL"):
-            links[entity.start, entity.end] = entity.kb_id
-    group = doc.spans[key]
+        if entity.kb_id_ not in ("", EntityLinker.NIL):
+            # spaCy's entities may hold an article or a possessive, which names lack.
+            for span in (entity, find_name(entity) or entity):
+                links[span.start, span.end] = entity.kb_id
     for position, mention in enumerate(group):
-        name: Span | None = get_name(mention)
-        if name is not None and (name.start, name.end) in links:
-            mention.kb_id = links[name.start, name.end]
-            group[position] = mention
+        for span in (mention, get_name(mention) or mention):
+            if (span.start, span.end) in links:
+                mention.kb_id = links[span.start, span.end]
+                group[position] = mention
