@@ -2,13 +2,14 @@
 
 import heapq
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from spacy.tokens import Doc
 
-from spacy_nested.annotations import Apposition, get_appositions, get_mentions
+from spacy_nested.annotations import Mention, get_appositions, get_mentions
 from spacy_nested.errors import InputError
+from spacy_nested.scoring.metrics import Bounds, bounds_of, extent_of, head_of
 
 APPOSITION = "apposition"
 # Each box is two elements, and browsers flatten whatever lies more than 512 elements deep.
@@ -26,7 +27,7 @@ class Box:
     label: str
     tag: str
     shape: Shape = "mention"
-    head: tuple[int, int] | None = None
+    head: Bounds | None = None
     confidence: float | None = None
     kind: str | None = None
 
@@ -42,39 +43,30 @@ class Piece:
 
 
 def doc_boxes(doc: Doc, key: str) -> list[Box]:
-    boxes = []
+    boxes = [mention_box(doc, mention) for mention in get_mentions(doc, key, names=False)]
     for number, apposition in enumerate(get_appositions(doc), start=1):
-        boxes += apposition_boxes(apposition, number)
-    for mention in get_mentions(doc, key):
-        span = doc[mention.start : mention.end]
-        head = doc[mention.head[0] : mention.head[1]] if mention.head else None
-        boxes.append(
-            Box(
-                span.start_char,
-                span.end_char,
-                label=mention.label,
-                tag=mention.label,
-                head=(head.start_char, head.end_char) if head else None,
-                confidence=mention.confidence,
-                kind=mention.kind,
-            )
-        )
+        roles = {bounds_of(apposition.head): f"HEAD {number}"}
+        for attr, kind in zip(apposition.attrs, apposition.kinds, strict=True):
+            roles[bounds_of(attr)] = f"ATTR {number} {kind}"
+        boxes += apposition_boxes(roles, apposition.confidence)
     return boxes
 
 
-def apposition_boxes(apposition: Apposition, number: int) -> list[Box]:
-    def box(start: int, end: int, tag: str, shape: Shape) -> Box:
-        return Box(start, end, APPOSITION, tag, shape, confidence=apposition.confidence)
+def mention_box(doc: Doc, mention: Mention) -> Box:
+    start, end, label = extent_of(doc, mention)
+    head = head_of(doc, mention)
+    return Box(start, end, label, label, "mention", head, mention.confidence, mention.kind)
 
-    members = [apposition.head, *apposition.attrs]
-    tags = [f"HEAD {number}", *(f"ATTR {number} {kind}" for kind in apposition.kinds)]
-    start = min(member.start_char for member in members)
-    end = max(member.end_char for member in members)
+
+def apposition_boxes(roles: dict[Bounds, str], confidence: float | None = None) -> list[Box]:
+    """A box for each member, tagged with its role, and the tie around them all."""
+    start, end = min(start for start, _ in roles), max(end for _, end in roles)
+    tie = Box(start, end, APPOSITION, APPOSITION, "tie", confidence=confidence)
     return [
-        box(start, end, f"{APPOSITION} {number}", "tie"),
+        tie,
         *(
-            box(member.start_char, member.end_char, tag, "role")
-            for member, tag in zip(members, tags, strict=True)
+            replace(tie, start=start, end=end, tag=role, shape="role")
+            for (start, end), role in roles.items()
         ),
     ]
 
@@ -103,6 +95,8 @@ def nest(boxes: Sequence[Box], length: int) -> list[Piece]:
             if boxes[number].shape == "mention" and boxes[around.number].shape != "mention":
                 heapq.heappush(waiting, entry(around.number, start, around.end))
                 stack.pop().end = start
+                if around.start == start:
+                    stack[-1].children.pop()
             else:
                 heapq.heappush(waiting, entry(number, around.end, end))
                 end = around.end

@@ -1,6 +1,5 @@
 """Text with its boxes as HTML. It reads well with no script; the script adds the filters."""
 
-import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from html import escape
@@ -10,7 +9,19 @@ from unicodedata import bidirectional, combining, east_asian_width
 
 from spacy_nested.render.boxes import APPOSITION, Box, Piece, nest
 
-HUES = (255, 55, 150, 330, 200, 100, 290, 20, 175, 125, 355, 225)
+# Far apart for the commonest. The bundled labels keep these hues from one picture to the next.
+HUES = {
+    "person": 255,
+    "place": 150,
+    "organization": 55,
+    "abstract": 310,
+    "event": 15,
+    "time": 100,
+    "object": 200,
+    "substance": 345,
+    "animal": 78,
+    "plant": 128,
+}
 TAG_CHARACTER_EMS = 0.4
 MAX_TAG_LENGTH = 32
 DIRECTIONS = {"L": "ltr", "R": "rtl", "AL": "rtl"}
@@ -23,32 +34,30 @@ def read_asset(name: str) -> str:
 class Legend:
     """The labels of one page, each with a number for the script, a hue and a count."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, in_colour: bool = True):
+        self.in_colour = in_colour
         self.counts: Counter[str] = Counter()
         self._numbers: dict[str, int] = {}
         self._hues: dict[str, int] = {}
-        self._free_hues: set[int] = set()
+        self._free_hues: list[int] = []
 
     def number(self, label: str) -> int:
         return self._numbers.setdefault(label, len(self._numbers))
 
     def style(self, label: str) -> str:
-        """A label keeps its hue from page to page, unless another label has taken it."""
-        if label == APPOSITION:
+        if label == APPOSITION or not self.in_colour:
             return "--hue:0;--chroma:0"
         if label not in self._hues:
-            self._free_hues = self._free_hues or set(HUES)
-            first = zlib.crc32(label.encode()) % len(HUES)
-            hue = next(hue for hue in HUES[first:] + HUES[:first] if hue in self._free_hues)
-            self._free_hues.remove(hue)
-            self._hues[label] = hue
+            free = self._free_hues = self._free_hues or list(HUES.values())
+            self._hues[label] = HUES[label] if HUES.get(label) in free else free[0]
+            free.remove(self._hues[label])
         return f"--hue:{self._hues[label]};--chroma:1"
 
     def checkboxes(self, title: str, name: str = "label") -> str:
         chips = "".join(
             f'<label class="chip" style="{self.style(label)}">'
             f'<input type="checkbox" name="{name}" value="{self.number(label)}" checked>'
-            f"<bdi>{escape(label)}</bdi><small>{count:,}</small></label>"
+            f"<bdi>{escape(label)}</bdi> <small>{count:,}</small></label>"
             for label, count in self.counts.most_common()
         )
         return (

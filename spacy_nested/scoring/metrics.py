@@ -8,7 +8,7 @@ from spacy.scorer import PRFScore
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
-from spacy_nested.annotations import get_appositions, get_mentions, has_appositions
+from spacy_nested.annotations import Mention, get_appositions, get_mentions, has_appositions
 
 Bounds = tuple[int, int]
 
@@ -20,27 +20,45 @@ class Extent(NamedTuple):
     end: int
     label: str
 
+    @property
+    def bounds(self) -> Bounds:
+        return self.start, self.end
+
+
+class Pair(NamedTuple):
+    """An apposition's HEAD with one of its ATTRs, in character offsets."""
+
+    head: Bounds
+    attr: Bounds
+
+    @property
+    def bounds(self) -> Bounds:
+        return min(self.head[0], self.attr[0]), max(self.head[1], self.attr[1])
+
 
 def bounds_of(span: Span) -> Bounds:
     return span.start_char, span.end_char
 
 
+def extent_of(doc: Doc, mention: Mention) -> Extent:
+    return Extent(*bounds_of(doc[mention.start : mention.end]), mention.label)
+
+
+def head_of(doc: Doc, mention: Mention) -> Bounds | None:
+    return bounds_of(doc[mention.head[0] : mention.head[1]]) if mention.head else None
+
+
 def heads_by_extent(doc: Doc, key: str) -> dict[Extent, Bounds | None]:
     """Every distinct mention under `key`, with its head if it has one."""
-    if key not in doc.spans:
-        return {}
     return {
-        Extent(*bounds_of(doc[mention.start : mention.end]), mention.label): (
-            bounds_of(doc[mention.head[0] : mention.head[1]]) if mention.head else None
-        )
-        for mention in get_mentions(doc, key)
+        extent_of(doc, mention): head_of(doc, mention)
+        for mention in get_mentions(doc, key, names=False)
     }
 
 
-def apposition_pairs(doc: Doc) -> set[tuple[Bounds, Bounds]]:
-    """One (HEAD, ATTR) pair per ATTR."""
+def apposition_pairs(doc: Doc) -> set[Pair]:
     return {
-        (bounds_of(apposition.head), bounds_of(attr))
+        Pair(bounds_of(apposition.head), bounds_of(attr))
         for apposition in get_appositions(doc)
         for attr in apposition.attrs
     }

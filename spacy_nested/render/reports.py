@@ -1,0 +1,144 @@
+"""The tables that `evaluate` and `inspect` print."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from spacy_nested.render.terminal import printable
+from spacy_nested.scoring.ceilings import SPANCAT_MAX_TOKENS, best_f1
+from spacy_nested.scoring.inspection import Profile
+from spacy_nested.scoring.layout import DEPTH_GROUPS, LENGTH_GROUPS, group_of
+from spacy_nested.scoring.mistakes import SPAN_ERRORS
+
+Cell = str | int | float | None
+
+COUNT_NAMES = {
+    "documents": "Documents",
+    "without_mentions": "  not annotated for mentions",
+    "without_appositions": "  not annotated for appositions",
+    "tokens": "Tokens",
+    "mentions": "Mentions",
+    "nested": "  inside another",
+    "in_own_label": "  inside one with the same label",
+    "crossing": "  crossing another",
+    "several_labels": "  on a span with several labels",
+    "heads": "  with a head",
+    "kinds": "  with a kind",
+    "appositions": "Appositions",
+    "attrs": "  HEAD-ATTR pairs",
+}
+MODEL_NAMES = {
+    "nested_mentions": "nested_mentions",
+    "flat": "A flat tagger",
+    "spancat": f"spancat, 1 to {SPANCAT_MAX_TOKENS} tokens",
+}
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
+    """A float is a fraction, and is shown as a percentage."""
+    columns = [
+        Column(Text(printable(name)), justify="right" if number else "left", overflow="fold")
+        for number, name in enumerate(header)
+    ]
+    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 0, 0, 1))
+    for row in rows:
+        table.add_row(*(Text(_format(cell)) for cell in row))
+    console = Console()
+    if not console.is_terminal:
+        # A file has no right edge, and a folded label could not be searched for.
+        console.width = 1000
+    console.print(table, "")
+
+
+def _format(cell: Cell) -> str:
+    if isinstance(cell, str):
+        return printable(cell)
+    return "-" if cell is None else f"{cell:,}" if isinstance(cell, int) else f"{100 * cell:.1f}"
+
+
+def print_mention_scores(metrics: Mapping[str, Any], key: str) -> None:
+    scores = {name.removeprefix(f"spans_{key}_"): value for name, value in metrics.items()}
+
+    def print_groups(title: str, groups: Mapping[str, Any]) -> None:
+        print_table(
+            [title, "P", "R", "F1", "Gold", *(kind.capitalize() for kind in SPAN_ERRORS)],
+            (
+                [name, row["p"], row["r"], row["f"], row["gold"], *row["errors"].values()]
+                for name, row in groups.items()
+            ),
+        )
+
+    print_groups("Mentions", {"all": scores})
+    if scores["head_f"] is not None:
+        print_table(["Heads", "F1"], [["bounds, label and head all right", scores["head_f"]]])
+    print_groups("Label", scores["per_type"])
+    print_groups("Depth", scores["per_depth"])
+    print_groups("Tokens", scores["per_length"])
+    if bins := scores["calibration"]:
+        print_table(
+            ["Confidence", "Predicted", "Mean", "P"],
+            (
+                [name, each["predicted"], each["confidence"], each["p"]]
+                for name, each in bins.items()
+            ),
+        )
+        Console(highlight=False).print(f" Expected calibration error: {scores['ece']:.3f}\n")
+
+
+def print_apposition_scores(metrics: Mapping[str, Any]) -> None:
+    counts = [metrics["appositions_gold"], metrics["appositions_predicted"]]
+    print_table(
+        ["Appositions", "P", "R", "F1", "Gold", "Predicted"],
+        (
+            [name, *(metrics[prefix + score] for score in "prf"), *counts]
+            for name, prefix in (
+                ("with roles", "appositions_"),
+                ("without roles", "appositions_unordered_"),
+            )
+        ),
+    )
+
+
+def print_profiles(profiles: Mapping[str, Profile], tokenizers: Iterable[str]) -> None:
+    """One column for each split."""
+    splits = list(profiles.values())
+
+    def print_counts(
+        title: str, names: Mapping[str, str], count: Callable[[Profile], Counter[str]]
+    ) -> None:
+        counts = list(map(count, splits))
+        rows = ([name, *(int(each[item]) for each in counts)] for item, name in names.items())
+        print_table([title, *profiles], rows)
+
+    def print_spread(title: str, groups: dict[int, str], spreads: list[Counter[int]]) -> None:
+        grouped = [Counter(group_of(n, groups) for n in each.elements()) for each in spreads]
+        rows: list[list[Cell]] = [
+            [name, *(each[name] for each in grouped)] for name in groups.values()
+        ]
+        rows.append(["greatest", *(max(each, default=None) for each in spreads)])
+        print_table([title, *profiles], rows)
+
+    print_counts("Corpus", COUNT_NAMES, lambda split: split.counts)
+    labels = sum((split.labels for split in splits), Counter[str]())
+    if not labels:
+        return
+    print_counts("Label", {name: name for name, _ in labels.most_common()}, lambda s: s.labels)
+    print_spread("Depth", DEPTH_GROUPS, [split.depths for split in splits])
+    print_spread("Tokens", LENGTH_GROUPS, [split.lengths for split in splits])
+    for tokenizer in tokenizers:
+        rows = [
+            [name, *(_ceiling(split, tokenizer, model) for split in splits)]
+            for model, name in MODEL_NAMES.items()
+        ]
+        lost = ["Mentions inside tokens", *(len(each.inexpressible[tokenizer]) for each in splits)]
+        print_table([f"Best F1 with {tokenizer}", *profiles], [*rows, lost])
+
+
+def _ceiling(split: Profile, tokenizer: str, model: str) -> float | None:
+    n_gold = split.counts["mentions"]
+    return best_f1(split.reachable[tokenizer][model], n_gold) if n_gold else None

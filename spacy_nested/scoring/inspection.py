@@ -1,0 +1,103 @@
+"""What a corpus holds, and what in it would go wrong in training."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import combinations
+
+from spacy.tokens import Doc
+
+from spacy_nested.annotations import get_appositions, get_mentions, has_appositions, is_companion
+from spacy_nested.scoring.ceilings import count_reachable, in_tokens
+from spacy_nested.scoring.layout import depths, lengths, overlapping
+from spacy_nested.scoring.metrics import Bounds, Extent, heads_by_extent
+
+Tokenizers = Mapping[str, Callable[[str], Doc]]
+
+
+@dataclass(slots=True)
+class Profile:
+    """Counts over one split. `reachable` and `inexpressible` are by the tokenizer's name."""
+
+    counts: Counter[str] = field(default_factory=Counter)
+    keys: set[str] = field(default_factory=set)
+    labels: Counter[str] = field(default_factory=Counter)
+    lengths: Counter[int] = field(default_factory=Counter)
+    depths: Counter[int] = field(default_factory=Counter)
+    reachable: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    inexpressible: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    names_by_text: dict[bytes, str] = field(default_factory=dict)
+
+
+def profile_corpus(docs: Iterable[tuple[str, Doc]], key: str, tokenizers: Tokenizers) -> Profile:
+    """`docs` come with their names. Each tokenizer is tried on their raw text."""
+    profile = Profile()
+    for name, doc in docs:
+        text = doc.text
+        heads = heads_by_extent(doc, key)
+        appositions = get_appositions(doc)
+        profile.counts.update(
+            documents=1,
+            tokens=len(doc),
+            without_mentions=key not in doc.spans,
+            mentions=len(heads),
+            heads=sum(map(bool, heads.values())),
+            kinds=sum(mention.kind is not None for mention in get_mentions(doc, key, names=False)),
+            without_appositions=not has_appositions(doc),
+            appositions=len(appositions),
+            attrs=sum(len(apposition.attrs) for apposition in appositions),
+        )
+        profile.keys.update(group for group in doc.spans if not is_companion(group))
+        _count_layout(profile, doc, list(heads))
+        for tokenizer, tokenize in tokenizers.items():
+            tokenized = tokenize(text)
+            spans = in_tokens(heads, tokenized)
+            profile.reachable[tokenizer] += count_reachable(spans.values(), len(tokenized))
+            profile.inexpressible[tokenizer] += [
+                text[extent.start : extent.end] for extent in heads if extent not in spans
+            ]
+        # Two exports of one document often differ in spacing alone.
+        if letters := "".join(text.split()):
+            profile.names_by_text.setdefault(hashlib.sha256(letters.encode()).digest(), name)
+    return profile
+
+
+def _count_layout(profile: Profile, doc: Doc, extents: list[Extent]) -> None:
+    labels_at: defaultdict[Bounds, set[str]] = defaultdict(set)
+    for extent in extents:
+        labels_at[extent.bounds].add(extent.label)
+    depth, length = depths((), labels_at), lengths(labels_at, doc)
+    crossing, in_own_label = set(), set()
+    for first, second in overlapping(labels_at):
+        if first[1] < second[1]:
+            crossing |= {first, second}
+        else:
+            in_own_label |= {(second, label) for label in labels_at[first] & labels_at[second]}
+    profile.labels.update(extent.label for extent in extents)
+    profile.depths.update(depth[extent.bounds] for extent in extents)
+    profile.lengths.update(length[extent.bounds] for extent in extents)
+    profile.counts.update(
+        nested=sum(depth[extent.bounds] > 0 for extent in extents),
+        in_own_label=len(in_own_label),
+        crossing=sum(extent.bounds in crossing for extent in extents),
+        several_labels=sum(len(labels_at[extent.bounds]) > 1 for extent in extents),
+    )
+
+
+def case_variants(profiles: Iterable[Profile]) -> list[list[str]]:
+    """Groups of labels that differ only in case."""
+    spellings = defaultdict(list)
+    for label in sorted({label for profile in profiles for label in profile.labels}):
+        spellings[label.casefold()].append(label)
+    return [labels for labels in spellings.values() if len(labels) > 1]
+
+
+def shared_documents(profiles: Mapping[str, Profile]) -> Iterator[tuple[str, str, list[str]]]:
+    """Each two splits that have texts in common, with the names of those in the first."""
+    for first, second in combinations(profiles, 2):
+        others = profiles[second].names_by_text
+        if names := [
+            name for text, name in profiles[first].names_by_text.items() if text in others
+        ]:
+            yield first, second, names

@@ -1,0 +1,99 @@
+import json
+
+import pytest
+from spacy.tokens import DocBin
+from typer.testing import CliRunner
+
+from spacy_nested.cli import app
+from spacy_nested.formats import doc_to_json
+from tests.bracketed import bracketed
+
+
+def inspect(*arguments):
+    return CliRunner().invoke(app, ["inspect", *map(str, arguments)])
+
+
+def lines_of(result):
+    assert result.exit_code == 0, result.output
+    return [" ".join(line.split()) for line in result.stdout.splitlines()]
+
+
+def write(path, *records):
+    path.write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
+    return path
+
+
+def record(text, *spans, **fields):
+    spans = [dict(zip(("start", "end", "label"), span, strict=True)) for span in spans]
+    return {"text": text, "spans": spans, **fields}
+
+
+def test_it_counts_what_the_corpus_holds_and_what_each_model_could_reach(tmp_path):
+    nested = bracketed("[a the *aide of [a [b Paris ] ] ] , Al", appositions=[[(5, 6), (0, 4)]])
+    crossing = record("one two three", (0, 7, "a"), (4, 13, "b"))
+    result = inspect(write(tmp_path / "all.jsonl", doc_to_json(nested), crossing, {"text": "x"}))
+    assert {
+        "Documents 3",
+        "not annotated for mentions 1",
+        "Mentions 5",
+        "inside another 2",
+        "inside one with the same label 1",
+        "crossing another 2",
+        "on a span with several labels 2",
+        "with a head 1",
+        "Appositions 1",
+        "a 3",
+        "b 2",
+        "3-4 1",
+        "greatest 4",
+        "nested_mentions 100.0",
+        "A flat tagger 57.1",
+        "spancat, 1 to 3 tokens 88.9",
+    } <= set(lines_of(result))
+    assert result.stderr == ""
+
+
+def test_spans_inside_tokens_lower_the_best_score_and_bring_the_config_lines(tmp_path):
+    result = inspect(write(tmp_path / "a.jsonl", record("IL-2 gene", (0, 2, "a"), (0, 9, "a"))))
+    ours = [line for line in lines_of(result) if line.startswith("nested_mentions")]
+    assert ours == ["nested_mentions 66.7", "nested_mentions 100.0"]
+    assert "inside a token: 1, such as 'IL'" in result.stderr
+    assert '[nlp.tokenizer]\n@tokenizers = "spacy_nested.FineTokenizer.v1"' in result.stderr
+
+
+@pytest.mark.parametrize("as_folder", [True, False])
+def test_splits_are_compared(tmp_path, as_folder):
+    train = write(tmp_path / "train.jsonl", record("Ada ran", (0, 3, "PER"), id="first"))
+    dev = write(tmp_path / "dev.jsonl", record("Ada  ran\n", (0, 3, "Per")), record("Bo"))
+    result = inspect(tmp_path) if as_folder else inspect(train, dev)
+    assert {"Corpus train dev", "Documents 1 2"} <= set(lines_of(result))
+    assert result.stderr.splitlines() == [
+        "Warning: Labels differ only in case: 'PER', 'Per'.",
+        "Warning: Labels that never occur in train: 'Per'.",
+        "Warning: Documents in both train and dev: 1 ('first').",
+    ]
+
+
+def test_spans_under_another_key_are_pointed_out(tmp_path):
+    DocBin(docs=[bracketed("[a x ]", key="other")]).to_disk(path := tmp_path / "a.spacy")
+    assert "Give --spans-key one of 'other'" in inspect(path).stderr
+    assert "Mentions 1" in lines_of(inspect(path, "--spans-key", "other"))
+
+
+def test_labels_stay_text_on_the_terminal(tmp_path):
+    result = inspect(write(tmp_path / "a.jsonl", record("x", (0, 1, "[bold]\x1b[2J:smile:"))))
+    assert "[bold]\\x1b[2J:smile: 1" in lines_of(result)
+
+
+@pytest.mark.parametrize(
+    ("records", "options", "status", "message"),
+    [
+        ([], [], 1, "a.jsonl: "),
+        ([record("x", (0, 5, "a"))], [], 1, "a.jsonl:1: span 0-5 is outside the text"),
+        ([record("x")], ["--lang", "nowhere"], 1, "nowhere"),
+    ],
+)
+def test_bad_input_gets_one_message(tmp_path, records, options, status, message):
+    result = inspect(write(tmp_path / "a.jsonl", *records), *options)
+    assert (result.exit_code, result.stdout) == (status, "")
+    assert message in result.stderr
