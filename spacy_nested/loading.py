@@ -20,5 +20,5 @@ def load_pipeline(model: str | Path | None) -> Language:
         # spaCy raises all manner of errors for a folder or package that is not a sound pipeline.
         raise PipelineError(
             f"Cannot load the pipeline '{source}': {str(error).strip() or type(error).__name__}\n"
-            "Name an installed pipeline, or a folder with a config.cfg, such as training/model-best."
+            "Name an installed pipeline, or the folder that holds a pipeline's config.cfg."
         ) from error

@@ -1,7 +1,8 @@
-"""What the commands share: loading a pipeline, and turning errors into one message."""
+"""What the commands share: common options, and turning errors into one message."""
 
 import sys
-from typing import Any
+from collections.abc import Collection
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
@@ -10,7 +11,33 @@ from spacy_nested.errors import InputError, PipelineError
 from spacy_nested.loading import load_pipeline
 from spacy_nested.render.terminal import printable
 
-__all__ = ["ReportingGroup", "load_pipeline"]
+__all__ = ["Model", "ReportingGroup", "load_pipeline", "parse_label_map", "split_names"]
+
+Model = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="A pipeline's name or folder. Default: the bundled one."),
+]
+
+
+def split_names(
+    values: list[str] | None, option: str | None = None, known: Collection[str] = ()
+) -> list[str]:
+    """The values of an option that may be repeated or separated by commas."""
+    names = [name.strip() for value in values or () for name in value.split(",") if name.strip()]
+    for name in names:
+        if known and name not in known:
+            raise typer.BadParameter(f"{name!r} is none of {', '.join(known)}", param_hint=option)
+    return list(dict.fromkeys(names))
+
+
+def parse_label_map(values: list[str] | None) -> dict[str, str]:
+    renames: dict[str, str] = {}
+    for entry in split_names(values):
+        old, equals, new = map(str.strip, entry.partition("="))
+        if not old or not equals or renames.setdefault(old, new) != new:
+            cause = f"give each label once, as OLD=NEW, not {entry!r}"
+            raise typer.BadParameter(cause, param_hint="--label-map")
+    return renames
 
 
 class ReportingGroup(TyperGroup):

@@ -1,0 +1,117 @@
+"""What `extract` can write. A worker encodes each document, and the parent writes them out."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+from spacy.tokens import Doc, DocBin
+from spacy.vocab import Vocab
+
+from spacy_nested.formats import doc_to_json
+from spacy_nested.formats.docs import set_fields
+from spacy_nested.formats.files import BOM, atomic_output
+from spacy_nested.formats.texts import Text
+from spacy_nested.render.html import write_page
+from spacy_nested.render.tables import COLUMNS, Table, format_rows, make_rows
+from spacy_nested.render.terminal import draw_tree
+
+
+@dataclass(frozen=True)
+class Output:
+    """`max_characters` limits the input of an output that is held in memory until the end."""
+
+    key: str
+    max_characters: ClassVar[int | None] = None
+
+    def encode(self, text: Text, doc: Doc) -> Any:
+        raise NotImplementedError
+
+    def write(self, encoded: Iterable[Any], path: Path) -> None:
+        """Write the whole file, or leave `path` as it was."""
+        raise NotImplementedError
+
+
+class TextOutput(Output):
+    """An output that is written as it comes, and so can also be printed."""
+
+    file_prefix: ClassVar[str] = ""
+
+    def chunks(self, encoded: Iterable[str]) -> Iterator[str]:
+        yield from encoded
+
+    def write(self, encoded: Iterable[str], path: Path) -> None:
+        with atomic_output(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+            file.write(self.file_prefix)
+            file.writelines(self.chunks(encoded))
+
+
+class TreeOutput(TextOutput):
+    def encode(self, text: Text, doc: Doc) -> str:
+        return draw_tree(doc, self.key, str(text.id))
+
+
+class JsonLinesOutput(TextOutput):
+    def encode(self, text: Text, doc: Doc) -> str:
+        _describe(doc, text)
+        record = doc_to_json(doc, self.key) | {"id": text.id}
+        return json.dumps(record, ensure_ascii=False).translate(_LINE_BREAKS) + "\n"
+
+
+@dataclass(frozen=True)
+class TableOutput(TextOutput):
+    table: Table
+    carry_fields: Sequence[str] = ()
+    # Without it, Excel reads UTF-8 as a legacy encoding.
+    file_prefix = BOM
+
+    def encode(self, text: Text, doc: Doc) -> str:
+        carried = [text.fields.get(name) for name in self.carry_fields]
+        return format_rows(
+            (text.id, *row, *carried) for row in make_rows(doc, self.key, self.table)
+        )
+
+    def chunks(self, encoded: Iterable[str]) -> Iterator[str]:
+        own = ("doc_id", *COLUMNS[self.table])
+        header = format_rows([(*own, *(_avoid(name, own) for name in self.carry_fields))])
+        # The header waits for the first document, so that bad input prints nothing.
+        documents = iter(encoded)
+        yield header + next(documents, "")
+        yield from documents
+
+
+class DocBinOutput(Output):
+    max_characters = 50_000_000
+
+    def encode(self, text: Text, doc: Doc) -> DocBin:
+        _describe(doc, text)
+        return DocBin(store_user_data=True, docs=[doc])
+
+    def write(self, encoded: Iterable[DocBin], path: Path) -> None:
+        with atomic_output(path) as draft:
+            merged = DocBin(store_user_data=True)
+            for one in encoded:
+                merged.merge(one)
+            merged.to_disk(draft)
+
+
+class PageOutput(DocBinOutput):
+    max_characters = 5_000_000
+
+    def write(self, encoded: Iterable[DocBin], path: Path) -> None:
+        vocab = Vocab()
+        write_page((doc for one in encoded for doc in one.get_docs(vocab)), path, self.key)
+
+
+# JSON allows these in a string, but `str.splitlines` and some other readers end a line at them.
+_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+
+
+def _describe(doc: Doc, text: Text) -> None:
+    doc.user_data["id"] = str(text.id)
+    set_fields(doc, {_avoid(name, ("id", "text")): value for name, value in text.fields.items()})
+
+
+def _avoid(name: str, taken: Sequence[str]) -> str:
+    return f"input_{name}" if name in taken else name

@@ -1,0 +1,34 @@
+import pickle
+
+import pytest
+
+from spacy_nested.errors import PipelineError
+from spacy_nested.extraction import pipeline as module
+from spacy_nested.extraction.pipeline import Pipeline
+from spacy_nested.formats import doc_to_json
+
+TEXT = "Marie Curie met her husband in Paris."
+SETTINGS = {"nested_mentions": {"label_map": {"person": "PER"}, "keep_labels": ["PER"]}}
+
+
+def test_new_words_are_forgotten_and_the_settings_are_not(monkeypatch):
+    monkeypatch.setattr(module, "MAX_NEW_STRINGS", 300)
+    pipeline = Pipeline(None, SETTINGS)
+    first = pipeline.get()
+    before = doc_to_json(first(TEXT))
+    assert {span["label"] for span in before["spans"]} == {"PER"}
+    assert pipeline.get() is first
+    first.make_doc(" ".join(f"word{number}" for number in range(300)))
+    assert "word7" not in pipeline.get().vocab.strings
+    assert doc_to_json(pipeline.get()(TEXT)) == before
+
+
+def test_a_pipeline_can_be_sent_to_a_spawned_process():
+    pipeline = Pipeline(None, SETTINGS)
+    copy = pickle.loads(pickle.dumps(pipeline))
+    assert doc_to_json(copy.get()(TEXT)) == doc_to_json(pipeline.get()(TEXT))
+
+
+def test_a_setting_for_a_missing_component_is_an_error():
+    with pytest.raises(PipelineError, match="need a pipeline with the component appositions"):
+        Pipeline("blank:en", {"appositions": {"titles": True}})

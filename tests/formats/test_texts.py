@@ -1,0 +1,200 @@
+import csv
+import io
+import json
+from contextlib import suppress
+
+import pytest
+import spacy
+from hypothesis import given
+from hypothesis import strategies as st
+from spacy.tokens import Doc, DocBin
+
+from spacy_nested.errors import InputError
+from spacy_nested.formats import Tally, texts
+from spacy_nested.formats.texts import TextReader, list_files
+
+ROWS = [("1", 'Ada, "the mayor"; Irène', {"year": "1935"}), ("2", "Two\nlines", {"year": ""})]
+CSV = 'id,text,year\n1,"Ada, ""the mayor""; Irène",1935\n2,"Two\nlines",\n'
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("texts")
+
+
+def read(folder, name, content, tally=None, **options):
+    path = folder / name
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    found = TextReader(**options).read([path], tally or Tally())
+    return [(text.id, text.text, text.fields) for text in found]
+
+
+def error_of(folder, name, content, **options):
+    with pytest.raises(InputError) as caught:
+        read(folder, name, content, **options)
+    return str(caught.value).removeprefix(str(folder / name))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CSV,
+        "\ufeff" + CSV,
+        CSV.replace("id,text", " ID ,Text"),
+        "Export of 1 May\n\n" + CSV + "\n,,\n",
+        "Export,,\n,,\n" + CSV,
+        'sep=;\r\nid;text;year\r\n1;"Ada, ""the mayor""; Irène";1935\r\n2;"Two\nlines";\r\n',
+        'id\ttext\tyear\t\n1\tAda, "the mayor"; Irène\t1935\t\n2\t"Two\nlines"\n',
+        '"id"|"text"|"year"\r"1"|"Ada, ""the mayor""; Irène"|"1935"\r"2"|"Two\nlines"|""',
+        ',id,text,year\n0,1,"Ada, ""the mayor""; Irène",1935\n1,2,"Two\nlines",\n',
+    ],
+)
+def test_a_table_reads_the_same_however_it_was_saved(folder, content):
+    assert read(folder, "a.CSV", content) == ROWS
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_another_encoding_must_be_named(folder, encoding):
+    assert read(folder, "a.csv", CSV.encode(encoding), encoding=encoding) == ROWS
+    line = 1 if encoding == "utf-16" else 2
+    assert error_of(folder, "a.csv", CSV.encode(encoding)) == (
+        f":{line}: the text is not UTF-8; name its encoding with --encoding"
+    )
+
+
+def test_a_bad_byte_far_into_a_file_is_reported_at_its_line(folder):
+    assert error_of(folder, "a.txt", b"line\n" * 9000 + b"\xe8\n").startswith(":9001: ")
+
+
+def test_an_unquoted_tsv_may_begin_a_cell_with_a_quotation(folder):
+    content = 'id\ttext\n1\t"Go," she said.\n2\t"Unclosed\n3\tSaid "no".\n4\t"Last\n'
+    found = [text for _, text, _ in read(folder, "a.tsv", content)]
+    assert found == ['"Go," she said.', '"Unclosed', 'Said "no".', '"Last']
+
+
+def test_a_single_column_needs_no_quotes(folder):
+    found = read(folder, "a.csv", 'text\nAda, the mayor\n"Bo, 38"\n')
+    assert found == [
+        (f"{folder}/a.csv#1", "Ada, the mayor", {}),
+        (f"{folder}/a.csv#2", "Bo, 38", {}),
+    ]
+
+
+def test_a_cell_may_be_longer_than_the_csv_module_allows(folder):
+    assert len(read(folder, "a.csv", "id,text\n1," + "word " * 50_000)[0][1]) == 250_000
+
+
+@given(
+    st.lists(st.text(st.characters(codec="utf-8"), min_size=1).filter(str.strip), max_size=4),
+    st.sampled_from(",;\t"),
+)
+def test_whatever_the_csv_module_writes_is_read_back(folder, bodies, delimiter):
+    content = io.StringIO(newline="")
+    csv.writer(content, delimiter=delimiter).writerows([("id", "text"), *enumerate(bodies)])
+    assert [text for _, text, _ in read(folder, "a.csv", content.getvalue())] == bodies
+
+
+def test_chosen_fields_match_in_any_case_and_keep_their_types(folder):
+    content = '\ufeff{"URL": 7, "Body": "Ada", "Tags": [1], "x": 2}\r\n\r\n{"url": 8, "body": "Bo"}'
+    options = {"text_field": "body", "id_field": "url", "carry_fields": ["tags"]}
+    found = read(folder, "a.jsonl", content, **options)
+    assert found == [(7, "Ada", {"tags": [1]}), (8, "Bo", {"tags": None})]
+
+
+def test_repeated_columns_are_all_carried(folder):
+    assert read(folder, "a.csv", "id,text,a,a\n1,Ada,x,y\n") == [
+        ("1", "Ada", {"a": "x", "a.1": "y"})
+    ]
+
+
+def test_records_without_text_are_skipped_and_counted(folder):
+    records = [{"text": " "}, {"text": None}, {"text": float("nan")}, {"id": 1}, {"text": "Ada"}]
+    tally = Tally()
+    found = read(folder, "a.jsonl", "\n".join(map(json.dumps, records)), tally)
+    assert found == [(f"{folder}/a.jsonl#5", "Ada", {})]
+    finding = tally.skipped["documents", "no text"]
+    assert (finding.count, finding.example) == (4, f"{folder}/a.jsonl:1")
+
+
+def test_plain_text_keeps_its_line_ends(folder):
+    assert read(folder, "a.txt", "\ufeffAda\r\nBo\r") == [(f"{folder}/a.txt", "Ada\r\nBo\r", {})]
+
+
+def test_a_docbin_gives_its_ids_and_tokens(folder):
+    doc = Doc(spacy.blank("en").vocab, ["New York", "!"], [False, False], user_data={"id": "ny"})
+    DocBin(docs=[doc], store_user_data=True).to_disk(folder / "a.spacy")
+    (text,) = TextReader().read([folder / "a.spacy"], Tally())
+    assert (text.id, text.text, text.tokens) == (
+        "ny",
+        "New York!",
+        (["New York", "!"], [False] * 2),
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options", "message"),
+    [
+        (
+            "a.csv",
+            "type;body\ntext;Ada\n",
+            {},
+            ": has no column 'text'; its columns are 'type', 'body'",
+        ),
+        (
+            "a.csv",
+            CSV,
+            {"id_field": "url"},
+            ": has no column 'url'; its columns are 'id', 'text', 'year'",
+        ),
+        ("a.csv", "text,text\na,b\n", {}, ": several columns are named 'text'"),
+        (
+            "a.csv",
+            CSV + "3,Ada, the mayor,1935\n",
+            {},
+            ":5: the row has 4 cells, but the header has 3",
+        ),
+        ("a.csv", CSV + '3,"Ada,1935\n4,Bo,1\n', {}, ":5: a quoted cell is not closed"),
+        ("a.jsonl", '{"body": "Ada"}', {}, ": has no field 'text'; its fields are 'body'"),
+        ("a.jsonl", '{"text": "Ada"}', {"carry_fields": ["day"]}, ": has no field 'day'"),
+        ("a.jsonl", '\n{"text": ["Ada"]}', {}, ":2: the field 'text' holds ['Ada'], not a string"),
+        ("a.jsonl", '{"text": "Ada"}\n{"text": ', {}, ":2: malformed JSON"),
+        ("a.txt", "Ada", {"encoding": "rot13"}, ": 'rot13' is not a known text encoding"),
+        ("a.txt", "Ada".encode("utf-16-le"), {}, ":1: the text is not UTF-8"),
+        ("a", '{"text": "Ada"}', {}, ": this looks like JSON; pass --format jsonl"),
+    ],
+)
+def test_bad_input_names_the_place_and_the_cause(folder, name, content, options, message):
+    assert error_of(folder, name, content, **options).startswith(message)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"), [("a.txt", "Ada\n" * 3), ("a.jsonl", '{"text": "Ada Lovelace"}')]
+)
+def test_a_document_past_the_limit_is_refused(folder, monkeypatch, name, content):
+    monkeypatch.setattr(texts, "MAX_DOCUMENT_CHARS", 10)
+    assert "over 10 characters, the limit" in error_of(folder, name, content)
+
+
+@given(st.data(), st.sampled_from(["a.csv", "a.tsv", "a.jsonl", "a.txt"]))
+def test_a_damaged_file_gives_texts_or_our_error(folder, data, name):
+    clean = {"a.jsonl": '{"id": 1, "text": "Ada"}\n' * 2, "a.tsv": CSV.replace(",", "\t")}
+    content = bytearray(clean.get(name, CSV).encode())
+    start = data.draw(st.integers(0, len(content)))
+    damage = data.draw(
+        st.binary(max_size=3) | st.sampled_from([b'"', b"\r", b"\n", b"\0", b"[", b","])
+    )
+    content[start : start + data.draw(st.integers(0, 20))] = damage
+    with suppress(InputError):
+        assert all(text.strip() for _, text, _ in read(folder, name, bytes(content)))
+
+
+def test_a_folder_is_listed_by_name_at_any_depth_and_other_files_are_counted(tmp_path):
+    (tmp_path / "b").mkdir()
+    for name in ("c.TXT", "b/z.csv", "a.jsonl", ".hidden.txt", "notes.pdf"):
+        (tmp_path / name).touch()
+    tally = Tally()
+    files = list_files([tmp_path], None, tally)
+    assert files == [tmp_path / name for name in ("a.jsonl", "b/z.csv", "c.TXT")]
+    assert [(each.count, each.example) for each in tally.skipped.values()] == [
+        (1, str(tmp_path / "notes.pdf"))
+    ]

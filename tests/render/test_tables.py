@@ -1,0 +1,63 @@
+import csv
+import io
+
+import pandas
+import pytest
+import spacy
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spacy_nested.annotations import Apposition, set_appositions
+from spacy_nested.render.tables import COLUMNS, format_rows, make_rows
+from tests.extraction.rules import make_curie
+
+
+def read_back(doc, table):
+    text = format_rows([COLUMNS[table], *make_rows(doc, "sc", table)])
+    return pandas.read_csv(io.StringIO(text), keep_default_na=False)
+
+
+def test_mentions_table_has_one_row_per_mention():
+    assert read_back(make_curie(), "mentions").to_numpy().tolist() == [
+        ["Irène Curie", "person", "name", "Irène Curie", "Irène Curie", 0, 0.99, 11, 22],
+        ["the daughter of Marie Curie", "person", "nominal", "", "daughter", 0, 0.75, 28, 55],
+        ["Marie Curie", "person", "name", "Marie Curie", "Marie Curie", 1, 0.5, 44, 55],
+    ]
+
+
+def test_appositions_table_has_one_row_per_attr_with_its_sentence():
+    sentence = "Irène Curie, 38, the daughter of Marie Curie, left."
+    description = "the daughter of Marie Curie"
+    assert read_back(make_curie(), "appositions").to_numpy().tolist() == [
+        ["Irène Curie", "person", "38", "age", 0.9, sentence, 11, 22, 24, 26],
+        ["Irène Curie", "person", description, "description", 0.9, sentence, 11, 22, 28, 55],
+    ]
+
+
+def test_an_endless_sentence_is_cut_around_the_apposition():
+    doc = spacy.blank("en")("word " * 1000)
+    set_appositions(doc, [Apposition(doc[500:501], [doc[502:503]])])
+    assert len(read_back(doc, "appositions").sentence[0].split()) == 203
+
+
+def cell(value):
+    return next(csv.reader(io.StringIO(format_rows([(value, 1)]), newline="")))[0]
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1", "\t1", "\r1", "＝1"])
+def test_a_formula_is_marked_as_text(text):
+    assert cell(text) == "'" + text
+
+
+@pytest.mark.parametrize("text", ["-5", "+1.5", "-1,000.25", "a=b", "'quoted'"])
+def test_signed_numbers_and_other_text_stay_as_they_are(text):
+    assert cell(text) == text
+
+
+def test_a_carried_list_is_written_as_json():
+    assert cell(["é", {"a": 1}]) == '["é", {"a": 1}]'
+
+
+@given(st.text())
+def test_any_text_survives_with_at_most_the_mark(text):
+    assert cell(text) in (text, "'" + text)

@@ -1,0 +1,142 @@
+import os
+import shutil
+import sys
+
+import pytest
+
+import spacy_nested
+from spacy_nested.annotations import get_appositions, get_confidence, get_head, get_kind
+
+pytest.importorskip("pyspark", reason="needs the spark extra")
+pytest.importorskip("pyarrow", reason="needs the spark extra")
+if not (shutil.which("java") or os.environ.get("JAVA_HOME")):
+    pytest.skip("Spark needs Java", allow_module_level=True)
+
+from pyspark.sql import SparkSession
+
+from spacy_nested.spark import annotate
+from tests.extraction.rules import make_rules
+
+TEXTS = [
+    "Irène Curie, the daughter of Marie Curie, met her husband in Paris.",
+    "🏅 Mary Smith, 38, a nurse from Leeds, won.\r\nThe mayor of York thanked her.",
+    "",
+    "Researchers at Bell Labs read the paper.",
+]
+COUNTED_PACKAGE = """
+import os, pathlib, spacy
+
+def load(**overrides):
+    site = pathlib.Path(__file__).parent
+    with open(site / "loads.txt", "a") as file:
+        print(os.getpid(), file=file)
+    return spacy.load(site / "rules")
+"""
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    """Holds an installed pipeline that notes each process that loads it."""
+    site = tmp_path_factory.mktemp("site")
+    make_rules().to_disk(site / "rules")
+    (site / "counted.py").write_text(COUNTED_PACKAGE)
+    (site / "counted-1.dist-info").mkdir()
+    (site / "counted-1.dist-info" / "METADATA").write_text("Name: counted\nVersion: 1\n")
+    return site
+
+
+@pytest.fixture(scope="module")
+def spark(tmp_path_factory, site):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(site), prepend=os.pathsep)
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        settings = {
+            "spark.driver.bindAddress": "127.0.0.1",
+            "spark.driver.host": "127.0.0.1",
+            "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1",
+            "spark.ui.enabled": "false",
+            "spark.sql.execution.arrow.maxRecordsPerBatch": "2",
+            "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
+        }
+        session = SparkSession.builder.master("local[1]").config(map=settings).getOrCreate()
+        yield session
+        session.stop()
+
+
+@pytest.fixture(scope="module")
+def rows(spark):
+    """Good and bad texts in two tasks of several Arrow batches."""
+    cells = [*(text.encode() for text in TEXTS), None, b"word " * 30, b"Ir\xe8ne"]
+    parts = spark.sparkContext.parallelize(list(enumerate(cells)), 2)
+    df = spark.createDataFrame(parts, "n int, data binary")
+    df = df.select("n", df.data.cast("string").alias("news.text"))
+    found = annotate(df, "news.text", max_length=100)
+    assert found.columns == ["n", "news.text", "mentions", "appositions", "error"]
+    return found.collect()
+
+
+def phrase(span):
+    return (span.start_char, span.end_char, span.text)
+
+
+def test_results_equal_those_of_the_pipeline(rows):
+    docs = list(spacy_nested.load().pipe(TEXTS))
+    assert get_appositions(docs[0])
+    for row, doc in zip(rows, docs, strict=False):
+        assert row.error is None
+        assert [(m[:3], m.label, m.kind, tuple(m.head), m.confidence) for m in row.mentions] == [
+            (
+                phrase(s),
+                s.label_,
+                get_kind(s),
+                phrase(get_head(s)),
+                pytest.approx(get_confidence(s), abs=0.001),
+            )
+            for s in doc.spans["sc"]
+        ]
+        assert [
+            (tuple(a.head), [tuple(attr) for attr in a.attrs], a.label) for a in row.appositions
+        ] == [
+            (
+                phrase(a.head),
+                [(*phrase(s), kind) for s, kind in zip(a.attrs, a.kinds, strict=True)],
+                a.label_,
+            )
+            for a in get_appositions(doc)
+        ]
+
+
+def test_a_nested_name_has_its_depth_and_bare_name(rows):
+    (mother,) = [mention for mention in rows[0].mentions if mention.text == "Marie Curie"]
+    assert (mother.depth, tuple(mother.name)) == (1, (29, 40, "Marie Curie"))
+
+
+def test_a_bad_text_gets_an_error_and_does_not_fail_the_job(rows):
+    assert [(row.n, row.mentions, row.appositions, row.error) for row in rows[len(TEXTS) :]] == [
+        (4, None, None, "the text is null"),
+        (5, None, None, "the text has 150 characters, and max_length is 100"),
+        (6, None, None, "the text is not UTF-8"),
+    ]
+
+
+def test_a_worker_loads_the_named_pipeline_once_for_all_its_tasks(spark, site):
+    df = spark.range(0, 9, numPartitions=3).selectExpr("'Ada left.' AS text")
+    found = annotate(df, "text", "counted").collect()
+    assert [([m.text for m in row.mentions], row.appositions) for row in found] == [
+        (["Ada"], None)
+    ] * 9
+    processes = (site / "loads.txt").read_text().split()
+    assert len(processes) == len(set(processes)) < 3
+
+
+def test_a_filter_on_the_results_does_not_run_the_pipeline_twice(spark, capsys):
+    annotate(spark.sql("SELECT 'a' AS text"), "text").where("error IS NULL").explain()
+    assert capsys.readouterr().out.count("ArrowEvalPython") == 1
+
+
+def test_a_wrong_column_is_refused_before_any_job_starts(spark):
+    with pytest.raises(TypeError, match="The column id holds bigint, not strings"):
+        annotate(spark.range(1), "id")
+    with pytest.raises(ValueError, match="already has Error"):
+        annotate(spark.sql("SELECT 'a' AS text, 1 AS Error"), "text")
