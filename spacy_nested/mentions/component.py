@@ -56,7 +56,7 @@ class NestedMentions(BundledPipe):
             raise PipelineError(f"Set `threshold` of '{name}' from 0 to 1, not to {threshold}.")
         if not spans_key:
             raise PipelineError(f"Set `spans_key` of '{name}' to a name, such as \"sc\".")
-        if "make_network" not in model.attrs:
+        if "make_shim" not in model.attrs:
             raise PipelineError(
                 f"Set `model` of '{name}' to spacy_nested.SpanProposer.v1 or "
                 "spacy_nested.HypergraphTagger.v1, with any encoder as its `tok2vec`."

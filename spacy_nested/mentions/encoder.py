@@ -16,7 +16,7 @@ from torch.nn.functional import embedding_bag
 
 from spacy_nested.errors import PipelineError
 from spacy_nested.mentions import words as features
-from spacy_nested.mentions.torch_bridge import beside, make_shim, module_of
+from spacy_nested.mentions.torch_bridge import ArrayShim, beside, module_of
 from spacy_nested.mentions.windows import WindowGroup, plan_windows
 from spacy_nested.mentions.words import Words, read_words
 
@@ -146,14 +146,14 @@ def build_window_lstm(
         init=partial(_init, make_module),
         dims={"nO": width},
         layers=[StaticVectors(embed_width)] if static_vectors else [],
-        shims=[make_shim(make_module())],
+        shims=[ArrayShim(make_module())],
     )
 
 
 def _init(
     make_module: Callable[[], nn.Module], model: Model, X: list[Doc] | None = None, Y: Any = None
 ) -> None:
-    model.shims[:] = [make_shim(make_module())]
+    model.shims[:] = [ArrayShim(make_module())]
     for static_vectors in model.layers:
         static_vectors.initialize(X=X)
 

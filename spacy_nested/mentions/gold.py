@@ -115,7 +115,7 @@ def read_gold(example: Example, key: str, survey: Survey, *, soft: bool) -> list
                 survey.add_problem(problem, reference[mention.start : mention.end].text)
         return moved
 
-    mentions = usable(get_mentions(reference, key), survey)
+    mentions = usable(get_mentions(reference, key, names=False), survey)
     survey.add_mentions(mentions)
     return mentions + usable(get_near_misses(reference, key), Survey()) if soft else mentions
 

@@ -10,7 +10,7 @@ from thinc.api import Model
 
 from spacy_nested.annotations import Mention
 from spacy_nested.mentions.gold import gold_table
-from spacy_nested.mentions.model import Batch, visible_tokens
+from spacy_nested.mentions.model import Batch, has_listener, visible_tokens
 from spacy_nested.mentions.network import UNKNOWN, SpanTable
 
 MAX_LESSON_TOKENS = 6000
@@ -29,7 +29,7 @@ def plan_lessons(
     labels: Sequence[str],
 ) -> Iterator[Lesson]:
     """One lesson, or several whose gradients add up. An unannotated document teaches nothing."""
-    if any(hasattr(node, "upstream_name") for node in model.walk()):
+    if has_listener(model):
         # A listener takes exactly the Docs that its source saw.
         tokens = [
             visible_tokens(doc)[: 0 if gold is None else None]
@@ -43,7 +43,7 @@ def plan_lessons(
     tables: list[SpanTable] = []
     n_tokens = 0
     for doc, gold in zip(docs, golds, strict=True):
-        if gold is None:
+        if gold is None or not len(doc):
             continue
         for piece, table in _cut(doc, gold_table([gold], [], labels)):
             if pieces and n_tokens + len(piece) > MAX_LESSON_TOKENS:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, cast
 
 import numpy as np
@@ -20,7 +21,10 @@ from spacy_nested.mentions.network import (
     Reading,
     SpanTable,
 )
-from spacy_nested.mentions.torch_bridge import beside, make_shim, module_of
+from spacy_nested.mentions.torch_bridge import ArrayShim, beside, module_of
+
+# A listener whose source has not run gives zeros, which this many tokens are enough to show.
+_PROBE_TOKENS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +47,9 @@ def visible_tokens(doc: Doc) -> Ints:
 
 
 def build_mention_model(
-    tok2vec: Model[list[Doc], list[Floats2d]], make_network: NetworkFactory
+    tok2vec: Model[list[Doc], list[Floats2d]],
+    make_network: NetworkFactory,
+    learn_rate_factor: float = 1.0,
 ) -> Model:
     """Given `(Batch, Reading)` the model returns `Found`; given `(Batch, gold)`, the loss.
 
@@ -56,18 +62,29 @@ def build_mention_model(
         layers=[tok2vec],
         refs={"tok2vec": tok2vec},
         dims={"nI": None},
-        attrs={"make_network": make_network},
+        # Thinc saves no attribute that holds a function, so loading leaves these to the config.
+        attrs={"make_shim": partial(_make_shim, make_network, learn_rate_factor)},
     )
+
+
+def has_listener(model: Model) -> bool:
+    return any(hasattr(node, "upstream_name") for node in model.walk())
+
+
+def _make_shim(
+    make_network: NetworkFactory, learn_rate_factor: float, width: int, n_labels: int
+) -> ArrayShim:
+    return ArrayShim(make_network(width, n_labels), learn_rate_factor)
 
 
 def resize_network(model: Model, n_labels: int) -> None:
     """Make a network for this many labels, keeping what the present one has learned."""
-    network = model.attrs["make_network"](model.get_dim("nI"), n_labels)
+    resized = model.attrs["make_shim"](model.get_dim("nI"), n_labels)
+    fresh = module_of(resized).state_dict()
     for shim in model.shims:
-        fresh = network.state_dict()
         for name, learned in module_of(shim).state_dict().items():
             fresh[name][tuple(map(slice, learned.shape))] = learned
-    model.shims[:] = [make_shim(network)]
+    model.shims[:] = [resized]
 
 
 def _init(model: Model, X: list[Doc] | None = None, Y: Any = None) -> None:
@@ -89,13 +106,15 @@ def _forward(
     rows = np.concatenate(
         [offset + own for offset, own in zip(offsets, batch.tokens, strict=False)]
     )
+    # A transformer gives an empty document no width.
+    arrays = [array for array in arrays if len(array)]
     joined = arrays[0] if len(arrays) == 1 else model.ops.xp.concatenate(arrays)
     vectors = xp2torch(model.ops.as_contig(joined), requires_grad=is_train)
 
     with torch.set_grad_enabled(is_train):
         tokens = vectors if len(rows) == len(vectors) else vectors[beside(vectors, rows)]
         if isinstance(task, Reading):
-            if not tokens[:1].any():
+            if has_listener(model) and not tokens[:_PROBE_TOKENS].any():
                 raise PipelineError(
                     "nested_mentions listens to a `tok2vec` or `transformer` component that has "
                     "not run. Put that component before it, and do not disable or exclude it."

@@ -150,8 +150,12 @@ def build_span_proposer(
     dropout: float = 0.2,
     arc_threshold: float = 0.02,
     max_depth: int = MAX_DEPTH,
+    learn_rate_factor: float = 1.0,
 ) -> Model:
-    """`arc_threshold` and `max_depth` can change after training."""
+    """`arc_threshold` and `max_depth` can change after training.
+
+    `learn_rate_factor` lets these layers learn faster than a pretrained `tok2vec`.
+    """
     if min(hidden_width, max_depth) < 1 or not 0 < arc_threshold < 1:
         raise PipelineError(
             "In spacy_nested.SpanProposer.v1, give a positive `hidden_width` and `max_depth`, "
@@ -164,4 +168,4 @@ def build_span_proposer(
         arc_threshold=arc_threshold,
         max_depth=max_depth,
     )
-    return build_mention_model(tok2vec, make_network)
+    return build_mention_model(tok2vec, make_network, learn_rate_factor)

@@ -1,17 +1,26 @@
 """Torch modules inside thinc layers."""
 
+from functools import partial
+from typing import cast
+
 import numpy as np
 import srsly
 import torch
-from thinc.api import PyTorchShim
+from thinc.api import Optimizer, PyTorchShim, Shim
 
 
-def make_shim(module: torch.nn.Module) -> PyTorchShim:
-    """A shim that saves plain arrays, so that loading them runs no code."""
-    return PyTorchShim(module, serialize_model=_to_bytes, deserialize_model=_from_bytes)
+class ArrayShim(PyTorchShim):
+    """Saves plain arrays, so that loading runs no code, and can learn faster than other layers."""
+
+    def __init__(self, module: torch.nn.Module, learn_rate_factor: float = 1.0):
+        super().__init__(module, serialize_model=_to_bytes, deserialize_model=_from_bytes)
+        self.learn_rate_factor = learn_rate_factor
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        super().finish_update(cast(Optimizer, partial(optimizer, lr_scale=self.learn_rate_factor)))
 
 
-def module_of(shim: PyTorchShim, *, training: bool = False) -> torch.nn.Module:
+def module_of(shim: Shim, *, training: bool = False) -> torch.nn.Module:
     return shim._model.train(training)
 
 
