@@ -1,0 +1,1 @@
+"""Appositions, after Radford and Curran (2013)."""

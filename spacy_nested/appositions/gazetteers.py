@@ -1,0 +1,67 @@
+"""Word lists from WordNet that say what a noun can describe."""
+
+from collections import defaultdict
+from enum import IntFlag, auto
+from pathlib import Path
+
+import numpy
+
+from spacy_nested.annotations.specificity import ROLE_WORDS
+from spacy_nested.appositions.arrays import Array
+from spacy_nested.appositions.labels import Entity
+
+WORDNET_PATH = Path(__file__).parent / "wordnet"
+TITLES = ROLE_WORDS.union(
+    [
+        "adm.",
+        "capt.",
+        "col.",
+        "gen.",
+        "gov.",
+        "lt.",
+        "maj.",
+        "pres.",
+        "prof.",
+        "rep.",
+        "rev.",
+        "sen.",
+        "sgt.",
+        "supt.",
+    ]
+)
+
+
+class Gazetteer(IntFlag):
+    """The values are saved with the component, so new members go last."""
+
+    PERSON = auto()
+    ORGANIZATION = auto()
+    LOCATION = auto()
+    RELATION = auto()
+    WORK = auto()
+    ROLE = auto()  # Its commonest sense is a person: "minister", but not "star".
+    SURNAME = auto()  # A role that is also a well-known name: "king".
+    TITLE = auto()  # A role even when it is capitalized. This list is not WordNet's.
+
+    @property
+    def file_name(self) -> str:
+        return f"{self.name}.txt".lower()
+
+
+def read_gazetteers() -> dict[str, int]:
+    """Each lower-case word of the packaged lists, with the flags of the lists that hold it."""
+    flags: defaultdict[str, int] = defaultdict(int)
+    flags.update(dict.fromkeys(sorted(TITLES), Gazetteer.TITLE.value))
+    for gazetteer in ~Gazetteer.TITLE:
+        for word in (WORDNET_PATH / gazetteer.file_name).read_text(encoding="utf-8").split():
+            flags[word] |= gazetteer.value
+    return dict(flags)
+
+
+def describes(gazetteers: Array, entities: Array) -> Array:
+    """Whether each word is in the gazetteer for the `Entity` type beside it."""
+    wanted = numpy.zeros(len(Entity), dtype=numpy.int64)
+    wanted[Entity.PERSON] = Gazetteer.PERSON | Gazetteer.TITLE
+    wanted[Entity.ORGANIZATION] = Gazetteer.ORGANIZATION
+    wanted[Entity.LOCATION] = Gazetteer.LOCATION
+    return gazetteers & wanted[entities] > 0

@@ -1,0 +1,92 @@
+"""From apposed pairs to appositions of one HEAD and its ATTRs."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy
+
+from spacy_nested.appositions.arrays import Array, rank_in_groups
+from spacy_nested.appositions.candidates import Candidates
+
+Bounds = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """Two apposed phrases, in rows. `left_is_head` is a probability."""
+
+    left: Bounds
+    right: Bounds
+    left_is_head: float
+    confidence: float = 1.0
+
+
+@dataclass(slots=True)
+class Chain:
+    """An apposition, in rows."""
+
+    head: Bounds
+    attrs: list[Bounds]
+    confidence: float = 1.0
+
+
+def to_links(candidates: Candidates, left_is_head: Array, confidence: Array) -> list[Link]:
+    bounds = numpy.stack([candidates.phrases.start, candidates.phrases.end], axis=1)
+    columns = (bounds[candidates.left], bounds[candidates.right], left_is_head, confidence)
+    return [
+        Link(tuple(left), tuple(right), role, score)
+        for left, right, role, score in zip(*(column.tolist() for column in columns), strict=True)
+    ]
+
+
+def choose_links(
+    candidates: Candidates, preference: Array, left_is_head: Array, confidence: Array | None = None
+) -> list[Link]:
+    """The preferred pair at each junction."""
+    best = rank_in_groups(candidates.junction, preference) == 0
+    confidence = numpy.ones(len(candidates)) if confidence is None else confidence
+    return to_links(candidates[best], left_is_head[best], confidence[best])
+
+
+def chain_links(links: list[Link]) -> list[Chain]:
+    """Links that share a phrase make one apposition, as confident as their mean."""
+    group_of: dict[Bounds, list[Link]] = {}
+    groups: list[list[Link]] = []
+    for link in sorted(drop_crossing(links), key=lambda link: link.right):
+        group = group_of.get(link.left) or group_of.get(link.right)
+        if group is None:
+            groups.append(group := [])
+        group.append(link)
+        group_of[link.left] = group_of[link.right] = group
+    return [join(group) for group in groups]
+
+
+def join(links: list[Link]) -> Chain:
+    """The HEAD is the phrase that its links doubt least, and of equals the first."""
+    as_head: dict[Bounds, float] = {}
+    for link in links:
+        for phrase, chance in ((link.left, link.left_is_head), (link.right, 1 - link.left_is_head)):
+            as_head[phrase] = min(chance, as_head.get(phrase, 1.0))
+    phrases = sorted(as_head)
+    head = max(phrases, key=as_head.__getitem__)
+    confidence = sum(link.confidence for link in links) / len(links)
+    return Chain(head, [phrase for phrase in phrases if phrase != head], confidence)
+
+
+def drop_crossing(links: list[Link]) -> list[Link]:
+    """Of two links whose phrases overlap without nesting, keeps the more confident."""
+    covering: defaultdict[int, set[Bounds]] = defaultdict(set)
+
+    def crosses(start: int, end: int) -> bool:
+        return any(other[0] < start and other[1] < end for other in covering[start]) or any(
+            other[0] > start and other[1] > end for other in covering[end - 1]
+        )
+
+    kept = []
+    for link in sorted(links, key=lambda link: -link.confidence):
+        if not (crosses(*link.left) or crosses(*link.right)):
+            kept.append(link)
+            for phrase in (link.left, link.right):
+                for row in range(*phrase):
+                    covering[row].add(phrase)
+    return kept

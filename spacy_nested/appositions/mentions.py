@@ -1,0 +1,59 @@
+"""The mentions and near misses of a batch, by row."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy
+from spacy.strings import get_string_id
+
+from spacy_nested.annotations import KINDS, get_mentions, get_near_misses
+from spacy_nested.appositions.arrays import Array, look_up
+from spacy_nested.appositions.tokens import Tokens
+
+MAX_PHRASE_LENGTH = 100
+KIND_NUMBERS = {None: 0} | {kind: number for number, kind in enumerate(KINDS, 1)}
+
+
+def pack(starts: Array, ends: Array) -> Array:
+    """One integer per range, which sorts by start and then by end."""
+    return starts << 32 | ends
+
+
+def unpack(keys: Array) -> tuple[Array, Array]:
+    return keys >> 32, keys & 0xFFFFFFFF
+
+
+@dataclass(frozen=True, slots=True)
+class ScoredSpans:
+    """One entry per distinct range, in order of `keys`. A gold mention's confidence is 1."""
+
+    keys: Array
+    confidences: Array
+    labels: Array
+    kinds: Array
+
+    @classmethod
+    def read(cls, tokens: Tokens, key: str) -> Self:
+        by_doc = [
+            get_mentions(doc, key, names=False) + get_near_misses(doc, key) for doc in tokens.docs
+        ]
+        spans = [span for spans in by_doc for span in spans]
+        if not spans:
+            return cls(*(numpy.zeros(0, dtype) for dtype in ("i8", "f8", "u8", "i8")))
+        starts, ends, labels, _, kinds, confidences, *_ = zip(*spans, strict=True)
+        doc_numbers = numpy.repeat(numpy.arange(len(by_doc)), list(map(len, by_doc)))
+        first, last = (tokens.rows(doc_numbers, numpy.array(side)) for side in (starts, ends))
+        scores = numpy.nan_to_num(numpy.array(confidences, dtype=float), nan=1.0)
+        order = numpy.argsort(-scores, kind="stable")
+        order = order[((first < last) & (last - first <= MAX_PHRASE_LENGTH))[order]]
+        keys, best = numpy.unique(pack(first, last)[order], return_index=True)
+        label_ids = {label: get_string_id(label) for label in set(labels)}
+        return cls(
+            keys,
+            scores[order[best]],
+            numpy.fromiter(map(label_ids.get, labels), numpy.uint64)[order[best]],
+            numpy.fromiter(map(KIND_NUMBERS.get, kinds), numpy.int64)[order[best]],
+        )
+
+    def confidence_of(self, starts: Array, ends: Array) -> Array:
+        return look_up(self.keys, self.confidences, pack(starts, ends))
