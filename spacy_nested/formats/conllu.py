@@ -57,7 +57,7 @@ def _sentences(path: Path, encoding: str) -> Iterator[_Sentence]:
             continue
         row = None if line.startswith("#") else _parse_row(line, path, number)
         # Ids say where a sentence starts, so stray or missing blank lines do no harm.
-        if next_word > 1 and (row is None or _first_word(row) == 1 and "." not in _marks(row)):
+        if next_word > 1 and (row is None or _starts_sentence(row)):
             yield sentence
             sentence, next_word = _Sentence(), 1
         if row is None:
@@ -72,12 +72,12 @@ def _sentences(path: Path, encoding: str) -> Iterator[_Sentence]:
         yield sentence
 
 
-def _first_word(row: dict) -> int:
-    return row["id"] if isinstance(row["id"], int) else row["id"][0]
+def _starts_sentence(row: dict) -> bool:
+    return row["id"] == 1 or (bool(_mark(row)) and row["id"][:2] in ((1, "-"), (0, ".")))
 
 
-def _marks(row: dict) -> str:
-    """ "-" for a multiword token, "." for an empty node, and "" for a word."""
+def _mark(row: dict) -> str:
+    """The sign in the id: "-" for a multiword token, "." for an empty node, none for a word."""
     return "" if isinstance(row["id"], int) else row["id"][1]
 
 
@@ -103,14 +103,14 @@ def _add_words(record: Record, sentences: list[_Sentence]) -> list[Node]:
     record.tokens, record.sentence_starts, offset = [], [], 0
     for index, sentence in enumerate(sentences):
         record.sentence_starts.append(offset)
-        words = [(line, row) for line, row in sentence.rows if not _marks(row)]
+        words = [(line, row) for line, row in sentence.rows if not _mark(row)]
         heads += [len(rows) + head for head in _heads(words)]
         spaces = iter(_spaces(sentence, [row for _, row in words]))
         for line, row in sentence.rows:
-            if _marks(row) != "-":
-                token = None if _marks(row) else len(rows)
+            if _mark(row) != "-":
+                token = None if _mark(row) else len(rows)
                 nodes.append(Node(token, index, row["misc"].get("Entity", ""), line))
-            if not _marks(row):
+            if not _mark(row):
                 rows.append(row)
                 record.tokens.append((offset, offset + len(row["form"])))
                 pieces.append(row["form"] + " " * next(spaces))
@@ -159,7 +159,7 @@ def _heads(words: list[tuple[int, dict]]) -> list[int]:
 def _spaces(sentence: _Sentence, words: list[dict]) -> list[bool]:
     spaces = [row["misc"].get("SpaceAfter") != "No" for row in words]
     for line, row in sentence.rows:
-        if _marks(row) == "-":
+        if _mark(row) == "-":
             first, _, last = row["id"]
             if not 1 <= first <= last <= len(words):
                 raise InputError(f"words {first}-{last} are not all in the sentence", line=line)

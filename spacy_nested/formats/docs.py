@@ -4,6 +4,7 @@ import json
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from itertools import pairwise
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc, Span
@@ -34,6 +35,22 @@ def doc_id(doc: Doc) -> str | None:
     return None if value is None else str(value)
 
 
+def get_fields(doc: Doc) -> dict[str, Any]:
+    """The other fields of the record that the Doc was made from."""
+    return json.loads(doc.user_data.get(_FIELDS, "{}"))
+
+
+def set_fields(doc: Doc, fields: dict[str, Any]) -> None:
+    if fields:
+        # As JSON, because msgpack would turn lists into tuples and refuse large integers.
+        doc.user_data[_FIELDS] = json.dumps(fields)
+
+
+def other_user_data(doc: Doc) -> list[object]:
+    """The keys of `doc.user_data` that a record does not hold."""
+    return [key for key in doc.user_data if key not in ("id", _FIELDS)]
+
+
 def make_doc(record: Record, nlp: Language, key: str, tally: Tally) -> Doc:
     """Build a Doc with the record's exact text, splitting tokens wherever an annotation needs."""
     with located(record.path, record.line):
@@ -54,9 +71,7 @@ def make_doc(record: Record, nlp: Language, key: str, tally: Tally) -> Doc:
             set_appositions(doc, [_on_doc(apposition, span) for apposition in found])
     if record.id is not None:
         doc.user_data["id"] = record.id
-    if record.fields:
-        # As JSON, because msgpack would turn lists into tuples and refuse large integers.
-        doc.user_data[_FIELDS] = json.dumps(record.fields)
+    set_fields(doc, record.fields)
     return doc
 
 
@@ -66,7 +81,7 @@ def make_record(doc: Doc, key: str) -> Record:
     def in_chars(bounds: Bounds) -> Bounds:
         return _bounds(doc[slice(*bounds)])
 
-    record = Record(doc.text, doc_id(doc), fields=json.loads(doc.user_data.get(_FIELDS, "{}")))
+    record = Record(doc.text, doc_id(doc), fields=get_fields(doc))
     if key in doc.spans:
         record.mentions = [_moved(mention, in_chars) for mention in get_mentions(doc, key)]
     if has_appositions(doc):

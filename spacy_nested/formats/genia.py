@@ -5,7 +5,7 @@ import tarfile
 import zlib
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
@@ -36,12 +36,30 @@ def read(path: Path, encoding: str, tally: Tally) -> Iterator[Record]:
 
 
 def read_splits(path: Path, encoding: str, tally: Tally) -> dict[str, Iterator[Record]]:
-    """The last tenth of the sentences is test, and the last tenth of the rest is dev."""
+    """The benchmark: the last tenth of the sentences is test, and the last tenth of the rest dev.
+
+    Its tokens are exactly the fine tokenizer's, so the few terms inside one are widened to it.
+    """
     sentences = _sentences(path, encoding)
     test = len(sentences) * 9 // 10
     dev = test - test // 10
     parts = {"train": sentences[:dev], "dev": sentences[dev:test], "test": sentences[test:]}
-    return {name: _records(part, path, tally) for name, part in parts.items()}
+    return {
+        name: (_widen(record, tally) for record in _records(part, path, tally))
+        for name, part in parts.items()
+    }
+
+
+def _widen(record: Record, tally: Tally) -> Record:
+    around = {i: token for token in record.tokens or () for i in range(token[0] + 1, token[1])}
+    mentions = []
+    for mention in record.mentions or ():
+        start, end = mention.start, mention.end
+        if start in around or end in around:
+            tally.adjust("mentions", "widened to whole fine tokens", record.example(start, end))
+            start, end = around.get(start, (start, end))[0], around.get(end, (start, end))[1]
+        mentions.append(mention._replace(start=start, end=end))
+    return replace(record, mentions=mentions)
 
 
 def _sentences(path: Path, encoding: str) -> list[_Sentence]:

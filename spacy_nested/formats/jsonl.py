@@ -1,6 +1,7 @@
 """JSON Lines with character offsets: our own layout, and Prodigy's."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,21 +11,45 @@ from spacy_nested.formats.checks import check_quote
 from spacy_nested.formats.files import located, read_json_objects
 from spacy_nested.formats.record import DEFAULT_ATTR_KIND, AppositionBounds, Bounds, Record, place
 from spacy_nested.formats.tally import Tally, quote
-from spacy_nested.formats.values import bounds, each, identifier, optional, other_fields, required
+from spacy_nested.formats.values import (
+    bounds,
+    each,
+    identifier,
+    optional,
+    other_fields,
+    present,
+    required,
+)
 
 OWN_KEYS = ("text", "spans", "appositions", "tokens")
+_SPAN_KEYS = {*Mention._fields, "text", "token_start", "token_end", "answer"}
 
 
 def read(path: Path, encoding: str, tally: Tally) -> Iterator[Record]:
     for line, item in read_json_objects(path, encoding):
         with located(path, line):
-            answer = (optional(item, "answer", str) or "accept").strip().lower()
-            if answer != "accept":
+            if not _is_accepted(item):
                 tally.skip("documents", "the answer is not accept", place(path, line))
                 continue
-            record = from_json(item)
+            record = from_json(_accepted_spans(item, tally, place(path, line)))
         record.path, record.line = path, line
         yield record
+
+
+def _is_accepted(item: dict[str, Any]) -> bool:
+    return (optional(item, "answer", str) or "accept").strip().lower() == "accept"
+
+
+def _accepted_spans(item: dict[str, Any], tally: Tally, where: str) -> dict[str, Any]:
+    spans = []
+    for span in each(item, "spans", dict):
+        if not _is_accepted(span):
+            tally.skip("mentions", "the answer is not accept", where)
+            continue
+        for key in sorted(span.keys() - _SPAN_KEYS):
+            tally.skip("span fields", "a mention has no place for them", f"{quote(key)} in {where}")
+        spans.append(span)
+    return item if item.get("spans") is None else item | {"spans": spans}
 
 
 def from_json(item: dict[str, Any]) -> Record:
@@ -37,6 +62,12 @@ def from_json(item: dict[str, Any]) -> Record:
     if item.get("appositions") is not None:
         record.appositions = [_apposition(one, text) for one in each(item, "appositions", dict)]
     return record
+
+
+def write(records: Iterable[Record], path: Path, tally: Tally) -> None:
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        for record in records:
+            print(json.dumps(to_json(record), ensure_ascii=False), file=file)
 
 
 def _tokens(item: dict[str, Any], text: str) -> list[Bounds]:
@@ -113,12 +144,8 @@ def _bounds_json(found: Bounds | None) -> dict[str, Any] | None:
     return None if found is None else {"start": found[0], "end": found[1]}
 
 
-def _present(**values: Any) -> dict[str, Any]:
-    return {key: value for key, value in values.items() if value not in (None, "")}
-
-
 def _mention_json(mention: Mention) -> dict[str, Any]:
-    return {"start": mention.start, "end": mention.end, "label": mention.label} | _present(
+    return {"start": mention.start, "end": mention.end, "label": mention.label} | present(
         head=_bounds_json(mention.head),
         kind=mention.kind,
         confidence=mention.confidence,
@@ -131,8 +158,8 @@ def _apposition_json(found: AppositionBounds) -> dict[str, Any]:
     # Gold data seldom has kinds, and is written as it was read. A prediction names every kind.
     unstated = DEFAULT_ATTR_KIND if found.confidence is None else None
     attrs = [
-        _present(start=start, end=end, kind=None if kind == unstated else kind)
+        present(start=start, end=end, kind=None if kind == unstated else kind)
         for (start, end), kind in found.attrs_with_kinds()
     ]
     head = _bounds_json(found.head)
-    return _present(head=head, attrs=attrs, label=found.label, confidence=found.confidence)
+    return present(head=head, attrs=attrs, label=found.label, confidence=found.confidence)

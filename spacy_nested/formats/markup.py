@@ -1,6 +1,6 @@
 """XML without entity expansion or fetching, with a line number for every element."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
@@ -13,7 +13,7 @@ from spacy_nested.formats.tally import quote
 @dataclass(slots=True)
 class Markup:
     root: Element
-    lines: dict[Element, int] = field(default_factory=dict)
+    lines: dict[Element, int]
 
 
 def parse_xml(text: str, path: Path) -> Markup:
@@ -40,7 +40,9 @@ def parse_xml(text: str, path: Path) -> Markup:
         builder.end(tag)
 
     def refuse_entity(name: str, *_: object) -> None:
-        raise InputError(f"the XML entity {quote(name)} is not expanded; write it out", path, line())
+        raise InputError(
+            f"the XML entity {quote(name)} is not expanded; write it out", path, line()
+        )
 
     parser.StartElementHandler, parser.EndElementHandler = start, end
     parser.CharacterDataHandler = builder.data

@@ -1,17 +1,89 @@
-from collections.abc import Iterator
+"""Any format, from a file or a folder, as Docs."""
+
+from collections.abc import Callable, Iterator
 from pathlib import Path
+
 import spacy
+from spacy.language import Language
+from spacy.tokens import Doc
+
 from spacy_nested.annotations import register_extensions
-from spacy_nested.formats import conllu, docbin, genia, jsonl, litbank
+from spacy_nested.errors import InputError
+from spacy_nested.formats import (
+    ace,
+    bio,
+    brat,
+    conllu,
+    docbin,
+    doccano,
+    genia,
+    jsonl,
+    label_studio,
+    litbank,
+    ontonotes,
+    token_spans,
+)
+from spacy_nested.formats.detection import find_files
 from spacy_nested.formats.docs import make_doc
-from spacy_nested.formats.tally import Tally
-def read_docs(path, *, format=None, lang="en", encoding="utf-8", spans_key="sc", tally=None):
+from spacy_nested.formats.record import Record
+from spacy_nested.formats.tally import Tally, quote
+
+READERS: dict[str, Callable[[Path, str, Tally], Iterator[Record]]] = {
+    "jsonl": jsonl.read,
+    "brat": brat.read,
+    "label-studio": label_studio.read,
+    "doccano": doccano.read,
+    "bio": bio.read,
+    "token-spans": token_spans.read,
+    "conllu": conllu.read,
+    "genia": genia.read,
+    "litbank": litbank.read,
+    "ace": ace.read,
+    "ontonotes": ontonotes.read,
+}
+# These cannot say that a document has no appositions, only that it has some.
+_RELATION_FORMATS = ("brat", "label-studio", "doccano")
+
+
+def read_docs(
+    path: Path | str,
+    *,
+    format: str | None = None,
+    lang: str = "en",
+    encoding: str = "utf-8",
+    spans_key: str = "sc",
+    tally: Tally | None = None,
+) -> Iterator[Doc]:
+    """Read gold annotations. `tally` collects what had to be adjusted or skipped."""
     register_extensions()
-    path, nlp, tally = Path(path), spacy.blank(lang), tally or Tally()
-    readers = {".conllu": conllu, ".jsonl": jsonl, ".xml": genia}
-    for file in sorted(path.rglob("*.*")) if path.is_dir() else [path]:
-        if file.suffix == ".spacy":
-            yield from docbin.read(file, nlp.vocab)
-        else:
-            for record in readers[file.suffix].read(file, encoding, tally):
-                yield make_doc(record, nlp, spans_key, tally)
+    tally = tally or Tally()
+    nlp = blank_pipeline(lang)
+    format, files = find_files(Path(path), format, encoding, tally)
+    for _, item in read_files(files, format, nlp, encoding, tally):
+        yield item if isinstance(item, Doc) else make_doc(item, nlp, spans_key, tally)
+
+
+def read_files(
+    files: list[Path], format: str, nlp: Language, encoding: str, tally: Tally
+) -> Iterator[tuple[Path, Record | Doc]]:
+    if format == "spacy":
+        return ((file, doc) for file in files for doc in docbin.read(file, nlp.vocab))
+    records = ((file, one) for file in files for one in READERS[format](file, encoding, tally))
+    if format not in _RELATION_FORMATS:
+        return records
+    corpus = list(records)
+    if any(record.appositions is not None for _, record in corpus):
+        for _, record in corpus:
+            if record.appositions is None and record.mentions is not None:
+                record.appositions = []
+    return iter(corpus)
+
+
+def blank_pipeline(lang: str) -> Language:
+    try:
+        return spacy.blank(lang)
+    except (ImportError, AttributeError) as error:
+        # Japanese, Korean, Thai and Vietnamese name a library that is missing.
+        known = "[E048]" not in str(error) and isinstance(error, ImportError)
+        detail = str(error) if known else "use a code such as en or de, or xx for any language"
+        raise InputError(f"spaCy has no tokenizer for {quote(lang)}: {detail}") from None

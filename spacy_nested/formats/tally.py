@@ -1,6 +1,5 @@
 """What became of the annotations in a corpus."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 
 
@@ -16,7 +15,6 @@ class Tally:
 
     adjusted: dict[tuple[str, str], Finding] = field(default_factory=dict)
     skipped: dict[tuple[str, str], Finding] = field(default_factory=dict)
-    kept: Counter[str] = field(default_factory=Counter)
 
     def adjust(self, what: str, reason: str, example: str, count: int = 1) -> None:
         """`what` is a plural, such as "mentions". Only the first example is kept."""

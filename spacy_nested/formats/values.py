@@ -53,3 +53,8 @@ def other_fields(item: dict[str, Any], *known: str) -> dict[str, Any]:
         for key, value in item.items()
         if key not in known and not (key == "id" and isinstance(value, str))
     }
+
+
+def present(**values: Any) -> dict[str, Any]:
+    """An object to write, without the values that say nothing."""
+    return {key: value for key, value in values.items() if value not in (None, "")}

@@ -1,0 +1,159 @@
+"""`spacy-nested convert`: arguments and the summary."""
+
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from spacy_nested.cli.common import parse_label_map, split_names
+from spacy_nested.errors import InputError
+from spacy_nested.formats.conversion import GENIA_SPLIT, Options, Report, convert_corpus
+from spacy_nested.formats.detection import SUFFIXES
+from spacy_nested.formats.splits import parse_shares
+from spacy_nested.formats.writing import OUTPUT_SUFFIXES
+from spacy_nested.render.terminal import printable
+from spacy_nested.training.tokenizer import CONFIG_LINES
+
+_LABELS_SHOWN = 20
+
+
+def _option(metavar: str, help: str) -> typer.models.OptionInfo:
+    return typer.Option(metavar=metavar, help=help)
+
+
+def convert(
+    source: Annotated[Path, typer.Argument(metavar="INPUT", help="A file or a folder.")],
+    output: Annotated[
+        Path, typer.Argument(help="A .spacy or .jsonl file, or a folder for splits or brat.")
+    ],
+    format: Annotated[
+        str | None, _option("NAME", f"One of {', '.join(SUFFIXES)}. Default: detected.")
+    ] = None,
+    to: Annotated[
+        str | None,
+        _option("NAME", f"One of {', '.join(OUTPUT_SUFFIXES)}. Default: by OUTPUT's extension."),
+    ] = None,
+    lang: Annotated[str, _option("CODE", "The language whose tokenizer is used.")] = "en",
+    encoding: Annotated[str, _option("NAME", "The input's text encoding.")] = "utf-8",
+    spans_key: Annotated[str, _option("KEY", "The span group in .spacy files.")] = "sc",
+    from_ents: Annotated[
+        bool, typer.Option("--from-ents", help="Add a .spacy file's doc.ents to its mentions.")
+    ] = False,
+    keep_labels: Annotated[
+        list[str] | None, _option("A,B", "Keep only these labels. * and ? are wildcards.")
+    ] = None,
+    drop_labels: Annotated[list[str] | None, _option("A,B", "Leave out these labels.")] = None,
+    label_map: Annotated[list[str] | None, _option("OLD=NEW,...", "Rename labels.")] = None,
+    exclude: Annotated[
+        list[str] | None, _option("PATTERN", "Leave out documents whose id or path matches.")
+    ] = None,
+    split: Annotated[
+        str | None,
+        _option("80/10/10", f"Shares for train, dev and test, or {GENIA_SPLIT} for its benchmark."),
+    ] = None,
+    seed: Annotated[int, _option("N", "The seed for --split.")] = 0,
+    split_lists: Annotated[
+        Path | None,
+        _option("PATH", "Split by a folder of train.txt, dev.txt and test.txt, or by splits.md."),
+    ] = None,
+) -> None:
+    """Convert annotations for training, or for correction in brat or Label Studio."""
+    _check_split(split, split_lists)
+    options = Options(
+        format=_choice(format, SUFFIXES, "--format"),
+        to=_output_format(output, _choice(to, OUTPUT_SUFFIXES, "--to"), bool(split or split_lists)),
+        lang=lang,
+        encoding=encoding,
+        spans_key=spans_key,
+        from_ents=from_ents,
+        keep_labels=split_names(keep_labels),
+        drop_labels=split_names(drop_labels),
+        label_map=parse_label_map(label_map),
+        exclude=split_names(exclude),
+        split=split,
+        seed=seed,
+        split_lists=split_lists,
+    )
+    for line in _summary(convert_corpus(source, output, options), options):
+        typer.echo(printable(line))
+
+
+def _choice(value: str | None, known: Collection[str], option: str) -> str | None:
+    if value is not None and value.lower() not in known:
+        raise typer.BadParameter(f"{value!r} is none of {', '.join(known)}", param_hint=option)
+    return value and value.lower()
+
+
+def _check_split(split: str | None, lists: Path | None) -> None:
+    if split is not None and lists:
+        raise typer.BadParameter("give --split or --split-lists, not both")
+    if split is not None and split != GENIA_SPLIT:
+        try:
+            parse_shares(split)
+        except InputError as error:
+            raise typer.BadParameter(error.cause, param_hint="--split") from None
+
+
+def _output_format(output: Path, to: str | None, is_split: bool) -> str:
+    by_suffix = {".spacy": "spacy", ".jsonl": "jsonl"}.get(output.suffix.lower())
+    if by_suffix and is_split:
+        cause = "splits are written into a folder; choose their format with --to"
+    elif by_suffix and to not in (None, by_suffix):
+        cause = f"{output.suffix} does not go with --to {to}"
+    elif chosen := to or by_suffix or ("spacy" if is_split else None):
+        return chosen
+    else:
+        cause = "end it in .spacy or .jsonl, or add --to brat or --to label-studio"
+    raise typer.BadParameter(cause, param_hint="OUTPUT")
+
+
+def _summary(report: Report, options: Options) -> Iterator[str]:
+    tally, kept = report.tally, report.mentions.total()
+    skipped = sum(one.count for (what, _), one in tally.skipped.items() if what == "mentions")
+    adjusted = sum(one.count for (what, _), one in tally.adjusted.items() if what == "mentions")
+    yield (
+        f"Mentions in {report.format}: {kept + skipped:,} read, {kept:,} kept, "
+        f"{adjusted:,} adjusted, {skipped:,} skipped."
+    )
+    for title, findings in (("Adjusted", tally.adjusted), ("Skipped", tally.skipped)):
+        if findings:
+            yield f"{title}:"
+        for (what, reason), finding in findings.items():
+            yield f"  {what}: {finding.count:,} ({reason}), such as {finding.example}"
+    if report.labels:
+        shown = [f"{label} {n:,}" for label, n in report.labels.most_common(_LABELS_SHOWN)]
+        more = len(report.labels) - len(shown)
+        yield f"Labels: {', '.join(shown)}" + (f" and {more:,} more" if more else "")
+    for split, path in report.outputs.items():
+        counts = [
+            _counted(report.documents[split], "document"),
+            _counted(report.mentions[split], "mention"),
+            _counted(report.apposition_pairs[split], "apposition pair"),
+        ]
+        yield f"Wrote {path}: {', '.join(counts)}."
+    yield from _advice(report, options)
+
+
+def _advice(report: Report, options: Options) -> Iterator[str]:
+    for pattern in report.unmatched_labels:
+        yield f"Warning: no label matches {pattern!r}."
+    if report.unannotated:
+        yield f"Unannotated: {_counted(report.unannotated, 'document')}, which training ignores."
+    if report.other_keys:
+        keys = ", ".join(sorted(report.other_keys))
+        yield f"They do have {keys}; see --spans-key and --from-ents."
+    if report.inside_tokens:
+        share = report.inside_tokens / report.mentions.total()
+        yield (
+            f"Starting or ending inside a token of spaCy's {options.lang} tokenizer: "
+            f"{_counted(report.inside_tokens, 'mention')} ({share:.1%}). "
+            f"With the fine tokenizer: {report.inside_fine_tokens:,}."
+        )
+        yield "To use the fine tokenizer, put these lines in the training config:"
+        yield ""
+        yield from CONFIG_LINES.splitlines()
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

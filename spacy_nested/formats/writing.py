@@ -1,0 +1,52 @@
+"""Docs to any format that `convert` writes, with a count of what the format cannot hold."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from spacy_nested.annotations import is_companion
+from spacy_nested.formats import brat, docbin, jsonl, label_studio
+from spacy_nested.formats.docs import doc_id, make_record, other_user_data, token_bounds
+from spacy_nested.formats.record import Record
+from spacy_nested.formats.tally import Tally, quote
+
+OUTPUT_SUFFIXES = {"spacy": ".spacy", "jsonl": ".jsonl", "brat": "", "label-studio": ".json"}
+_WRITERS = {"jsonl": jsonl.write, "brat": brat.write, "label-studio": label_studio.write}
+
+
+def write_docs(docs: list[Doc], path: Path, to: str, nlp: Language, key: str, tally: Tally) -> None:
+    if to == "spacy":
+        docbin.write(docs, path)
+    else:
+        _WRITERS[to](_records(docs, to, nlp, key, tally), path, tally)
+
+
+def _records(docs: list[Doc], to: str, nlp: Language, key: str, tally: Tally) -> Iterator[Record]:
+    for number, doc in enumerate(docs, 1):
+        record = make_record(doc, key)
+        if to == "jsonl" and token_bounds(doc) != token_bounds(nlp.tokenizer(record.text)):
+            record.tokens = token_bounds(doc)
+        where = f"document {quote(doc_id(doc) or number)}"
+        for what, count in _left_behind(doc, key):
+            if count:
+                tally.skip(what, f"{to} has no place for them; .spacy does", where, count)
+        yield record
+
+
+def _left_behind(doc: Doc, key: str) -> Iterator[tuple[str, int]]:
+    mentions = doc.spans.get(key, [])
+    covered = {(span.start, span.end, span.label) for span in mentions}
+    yield "doc.ents", sum((ent.start, ent.end, ent.label) not in covered for ent in doc.ents)
+    for name, group in doc.spans.items():
+        if name != key and not is_companion(name):
+            yield f"spans under the key {quote(name)}", len(group)
+    yield "span ids", sum(span.id not in (0, doc.vocab.strings[key]) for span in mentions)
+    yield "doc.cats", len(doc.cats)
+    yield "items of doc.user_data", len(other_user_data(doc))
+    layers = ("TAG", "POS", "MORPH", "LEMMA", "DEP", "SENT_START")
+    yield (
+        "documents' sentences, tags and parses",
+        len(doc) > 1 and any(map(doc.has_annotation, layers)),
+    )
