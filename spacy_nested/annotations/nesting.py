@@ -52,9 +52,10 @@ class Tree(GroupIndex):
                 self.children[parent].append(position)
                 self.depths[position] = self.depths[parent] + 1
 
-    def is_current(self, position: int) -> bool:
+    def is_current(self, position: int, *, with_children: bool) -> bool:
         """Whether `group[i] = span` has left this mention and its relatives as they were."""
-        for at in (position, self.parents[position], *self.children.get(position, ())):
+        children = self.children.get(position, ()) if with_children else ()
+        for at in (position, self.parents[position], *children):
             if at is not None and is_aligned(self.group.doc, row := self.rows[at]):
                 span = self.group[at]
                 if identify(span) != identify(row) or span.kb_id != row.kb_id:
@@ -62,7 +63,7 @@ class Tree(GroupIndex):
         return True
 
 
-def _locate(mention: Span) -> tuple[Tree, int] | None:
+def _locate(mention: Span, *, with_children: bool = False) -> tuple[Tree, int] | None:
     """The tree of the mention's group, and its position there.
 
     A Span does not know its group. We try the one that its id names, "sc", then the others.
@@ -76,7 +77,7 @@ def _locate(mention: Span) -> tuple[Tree, int] | None:
             continue
         tree = index_group(doc, key, Tree)
         position = tree.positions.get(identify(mention))
-        if position is not None and not tree.is_current(position):
+        if position is not None and not tree.is_current(position, with_children=with_children):
             tree = index_group(doc, key, Tree, refresh=True)
             position = tree.positions.get(identify(mention))
         if position is not None:
@@ -95,7 +96,7 @@ def get_parent(mention: Span) -> Span | None:
 
 def get_children(mention: Span) -> tuple[Span, ...]:
     """The mentions whose parent this is, in the order of the text."""
-    if (found := _locate(mention)) is None:
+    if (found := _locate(mention, with_children=True)) is None:
         return ()
     tree, position = found
     spans = (to_span(mention.doc, tree.rows[child]) for child in tree.children.get(position, ()))
