@@ -5,6 +5,7 @@ Finished runs are kept, so the same command resumes. Options that are not listed
 """
 
 import argparse
+import json
 import os
 import subprocess
 import sys
@@ -16,18 +17,18 @@ from pathlib import Path
 from typing import Any
 
 import spacy
-import srsly
 from spacy.language import Language
 from spacy.tokens import Doc
-from spacy.training import Example
-from spacy.util import dot_to_object, load_config, set_dot_to_object
+from spacy.util import dot_to_object, import_file, load_config, set_dot_to_object
 from thinc.api import Config
 
 from spacy_nested.formats.files import atomic_output
 from spacy_nested.scoring import score_mentions
-from spacy_nested.training.corpus import read_corpus, unannotated
+from spacy_nested.scoring.prediction import predict
+from spacy_nested.training.corpus import read_corpus
 
 ROOT = Path(__file__).resolve().parents[1]
+SPEED_UP = ROOT / "benchmarks" / "span_finder_on_gpu.py"
 DEFAULT, PAPER = "configs/mentions.cfg", "configs/paper.cfg"
 MODEL = "components.nested_mentions.model"
 THRESHOLDS = (0.1, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6)
@@ -80,7 +81,7 @@ def train(name: str, corpus: Path, options: argparse.Namespace) -> dict[str, Any
     folder.mkdir(exist_ok=True)
     make_config(name).to_disk(folder / "config.cfg", interpolate=False)
     command = [sys.executable, "-u", "-m", "spacy", "train", folder / "config.cfg"]
-    command += ["--output", folder, "--gpu-id", str(options.gpu_id)]
+    command += ["--output", folder, "--gpu-id", str(options.gpu_id), "--code", SPEED_UP]
     command += ["--paths.train", corpus / "train.spacy", "--paths.dev", corpus / "dev.spacy"]
     started, finished = time.monotonic(), True
     with (options.runs / f"{name}.log").open("w") as log:
@@ -104,8 +105,7 @@ def train(name: str, corpus: Path, options: argparse.Namespace) -> dict[str, Any
 
 
 def score(nlp: Language, gold: list[Doc], *, raw_text: bool = False) -> dict[str, Any]:
-    inputs = (nlp.make_doc(doc.text) if raw_text else unannotated(doc) for doc in gold)
-    scores = score_mentions(map(Example, nlp.pipe(inputs), gold), "sc")
+    scores = score_mentions(predict(nlp, gold, gold_tokens=not raw_text), "sc")
     return {name.removeprefix("spans_sc_"): value for name, value in scores.items()}
 
 
@@ -132,6 +132,7 @@ def run(name: str, options: argparse.Namespace) -> None:
         write_result(path, result)
     if options.gpu_id >= 0:
         spacy.require_gpu(options.gpu_id)
+    import_file(SPEED_UP.stem, SPEED_UP)
     nlp = spacy.load(options.runs / name / "model-best")
     dev, test = (list(read_corpus(corpus / f"{split}.spacy", nlp)) for split in ("dev", "test"))
     result["thresholds"] = tune_thresholds(nlp, dev)
@@ -142,12 +143,12 @@ def run(name: str, options: argparse.Namespace) -> None:
 
 
 def read_result(path: Path) -> dict[str, Any]:
-    return srsly.read_json(path) if path.exists() else {}
+    return json.loads(path.read_text()) if path.exists() else {}
 
 
 def write_result(path: Path, result: dict[str, Any]) -> None:
     with atomic_output(path) as temporary:
-        srsly.write_json(temporary, result)
+        temporary.write_text(json.dumps(result, indent=2))
 
 
 def format_table(results: dict[str, dict[str, Any]]) -> str:
@@ -163,7 +164,7 @@ def format_table(results: dict[str, dict[str, Any]]) -> str:
             [
                 name if result["finished"] else f"{name} (cut short)",
                 ", ".join(map(str, result["thresholds"].values())),
-                *(f"{100 * figure:.1f}" if figure else "" for figure in figures),
+                *("" if figure is None else f"{100 * figure:.1f}" for figure in figures),
                 f"{seconds / 60:.1f} min, {result['device']}",
             ]
         )
