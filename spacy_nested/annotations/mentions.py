@@ -8,6 +8,7 @@ from spacy.attrs import IDX
 from spacy.tokens import Doc, Span, SpanGroup
 
 from spacy_nested.annotations.groups import (
+    ATTRIBUTES_KEY,
     DEFAULT_KEY,
     NEAR_MISSES_KEY,
     TokenFinder,
@@ -49,13 +50,14 @@ def set_mentions(
     # A Span does not know its group, so its id tells it from an equal span of another group.
     span_id = 0 if key == DEFAULT_KEY else doc.vocab.strings.add(key)
     ordered = sorted(mentions, key=lambda mention: (mention.start, -mention.end))
-    spans: list[Span] = []
-    rows: list[Span] = []
+    # A group copies each Span, so appending to one leaves the garbage collector nothing to scan.
+    spans, rows = SpanGroup(doc, name=key), SpanGroup(doc, name=ATTRIBUTES_KEY)
     for start, end, label, head, kind, confidence, _, kb_id in ordered:
         span = Span(doc, start, end, label, None, None, kb_id or 0, span_id)
         spans.append(span)
         if head is not None or kind is not None or confidence is not None:
-            rows += encode_record(span, head, kind, confidence)
+            for row in encode_record(span, head, kind, confidence):
+                rows.append(row)
     doc.spans[key] = spans
     replace_records(doc, key, span_id, rows)
     set_near_misses(doc, key, near_misses)

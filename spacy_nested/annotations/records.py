@@ -114,10 +114,10 @@ def write_record(mention: Span, record: Record) -> None:
         index.register(len(group) - 2)
 
 
-def replace_records(doc: Doc, key: str, span_id: int, rows: list[Span]) -> None:
+def replace_records(doc: Doc, key: str, span_id: int, rows: SpanGroup) -> None:
     """Store the rows of the new `doc.spans[key]`, keeping the records of other groups."""
     if ATTRIBUTES_KEY in doc.spans:
-        rows = [*_foreign_rows(doc, key, span_id), *rows]
+        rows.extend(list(_foreign_rows(doc, key, span_id)))
     if rows:
         doc.spans[ATTRIBUTES_KEY] = rows
     else:

@@ -88,10 +88,15 @@ def test_settings_overridden_at_load_take_effect(saved):
     assert doc._.appositions == []
 
 
-def test_the_threshold_overridden_at_load_takes_effect(saved, doc):
-    confidences = sorted(span._.confidence for span in doc.spans["sc"])
-    nlp = load_with(saved, nested_mentions={"threshold": confidences[0] + 0.0001})
-    assert len(nlp(doc.text).spans["sc"]) < len(confidences)
+def test_the_threshold_overridden_at_load_takes_effect(saved):
+    unfamiliar = "The old mayor of York and Zelda met a man in the rain near Hull."
+    loose, strict = (
+        load_with(saved, nested_mentions={"threshold": threshold})(unfamiliar)
+        for threshold in (0.01, 0.99)
+    )
+    confident = [span.text for span in loose.spans["sc"] if span._.confidence >= 0.99]
+    assert [span.text for span in strict.spans["sc"]] == confident
+    assert len(confident) < len(loose.spans["sc"])
 
 
 def test_analyze_pipes_finds_a_missing_parser(nlp):

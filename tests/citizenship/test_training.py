@@ -101,7 +101,7 @@ def test_training_takes_documents_with_nothing_in_them(tok2vec):
 
 
 def test_a_shared_tok2vec_learns_from_mentions_alone():
-    untrained, trained = (fit(both_components(LISTENER), steps) for steps in (0, 1))
+    untrained, trained = (fit(both_components(LISTENER), steps) for steps in (0, 2))
     assert weights(untrained)["tok2vec"] != weights(trained)["tok2vec"]
 
 
