@@ -1,6 +1,8 @@
 """The `._.` attributes, which only forward to plain functions."""
 
 import warnings
+from collections.abc import Callable
+from typing import Any
 
 from spacy.tokens import Doc, Span
 
@@ -15,7 +17,8 @@ from spacy_nested.annotations.mentions import (
 )
 from spacy_nested.annotations.nesting import get_children, get_parent
 
-EXTENSIONS = (
+# The owner, the name, the getter and the setter.
+EXTENSIONS: tuple[tuple[Any, str, Callable, Callable | None], ...] = (
     (Span, "head", get_head, set_head),
     (Span, "kind", get_kind, set_kind),
     (Span, "confidence", get_confidence, None),

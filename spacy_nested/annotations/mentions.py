@@ -23,7 +23,7 @@ from spacy_nested.annotations.records import (
     index_records,
     read_record,
     recorded_inside,
-    replace_records,
+    take_foreign_records,
     write_record,
 )
 
@@ -47,8 +47,10 @@ def set_mentions(
     doc: Doc, key: str, mentions: Iterable[Mention], near_misses: Iterable[Mention] = ()
 ) -> None:
     """Replace `doc.spans[key]`, ordered by start and then longer first."""
+    foreign = take_foreign_records(doc, key)
     # A Span does not know its group, so its id tells it from an equal span of another group.
-    span_id = 0 if key == DEFAULT_KEY else doc.vocab.strings.add(key)
+    needs_id = key != DEFAULT_KEY or any(not copy.id for copy, _ in foreign)
+    span_id = doc.vocab.strings.add(key) if needs_id else 0
     ordered = sorted(mentions, key=lambda mention: (mention.start, -mention.end))
     # A group copies each Span, so appending to one leaves the garbage collector nothing to scan.
     spans, rows = SpanGroup(doc, name=key), SpanGroup(doc, name=ATTRIBUTES_KEY)
@@ -58,8 +60,12 @@ def set_mentions(
         if head is not None or kind is not None or confidence is not None:
             for row in encode_record(span, head, kind, confidence):
                 rows.append(row)
+    if foreign:
+        written = set(map(identify, spans))
+        rows.extend([row for pair in foreign if identify(pair[0]) not in written for row in pair])
     doc.spans[key] = spans
-    replace_records(doc, key, span_id, rows)
+    if rows:
+        doc.spans[ATTRIBUTES_KEY] = rows
     set_near_misses(doc, key, near_misses)
 
 
@@ -77,7 +83,9 @@ def get_mentions(doc: Doc, key: str, *, names: bool = True) -> list[Mention]:
         if names and record.kind == "name":
             span = _find_name(Span(doc, *bounds, row.label, span_id=row.id), record)
             name = None if span is None else (span.start, span.end)
-        mentions.append(Mention(*bounds, strings[row.label], *record, name, strings[row.kb_id]))
+        label, kb_id = strings[row.label], strings[row.kb_id]
+        head, kind, confidence = record
+        mentions.append(Mention(*bounds, label, head, kind, confidence, name, kb_id))
     return mentions
 
 

@@ -71,10 +71,9 @@ def _locate(mention: Span, *, with_children: bool = False) -> tuple[Tree, int] |
     doc = mention.doc
     if not is_aligned(doc, mention):
         return None
-    own_key = mention.id_ if mention.id in doc.vocab.strings else ""
-    for key in dict.fromkeys((own_key, DEFAULT_KEY, *doc.spans)):
-        if key not in doc.spans or is_companion(key):
-            continue
+    strings = doc.vocab.strings
+    keys = [key for key in doc.spans if not is_companion(key)]
+    for key in sorted(keys, key=lambda key: (strings[key] != mention.id, key != DEFAULT_KEY)):
         tree = index_group(doc, key, Tree)
         position = tree.positions.get(identify(mention))
         if position is not None and not tree.is_current(position, with_children=with_children):

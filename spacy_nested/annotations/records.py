@@ -5,13 +5,14 @@ its label, and covers the head if its `kb_id` is "head".
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 from spacy.tokens import Doc, Span, SpanGroup
 
 from spacy_nested.annotations.groups import (
     ATTRIBUTES_KEY,
+    DEFAULT_KEY,
     GroupIndex,
     Identity,
     Row,
@@ -114,30 +115,24 @@ def write_record(mention: Span, record: Record) -> None:
         index.register(len(group) - 2)
 
 
-def replace_records(doc: Doc, key: str, span_id: int, rows: SpanGroup) -> None:
-    """Store the rows of the new `doc.spans[key]`, keeping the records of other groups."""
-    if ATTRIBUTES_KEY in doc.spans:
-        rows.extend(list(_foreign_rows(doc, key, span_id)))
-    if rows:
-        doc.spans[ATTRIBUTES_KEY] = rows
-    else:
-        doc.spans.pop(ATTRIBUTES_KEY, None)
-
-
-def _foreign_rows(doc: Doc, key: str, span_id: int) -> Iterator[Span]:
-    members = {
-        name: set(map(identify, read_rows(group)))
+def take_foreign_records(doc: Doc, key: str) -> list[tuple[Span, Span]]:
+    """Remove all records, and return those that should outlive `doc.spans[key]`."""
+    if ATTRIBUTES_KEY not in doc.spans:
+        return []
+    own_ids = {doc.vocab.strings[key], *([0] if key == DEFAULT_KEY else [])}
+    in_use = {
+        identify(row)
         for name, group in doc.spans.items()
-        if not is_companion(name)
+        if name != key and not is_companion(name)
+        for row in read_rows(group)
     }
-    replaced = members.pop(key)
-    in_use = set().union(*members.values()) - replaced
-    rows = read_rows(doc.spans[ATTRIBUTES_KEY])
-    for copy, details in zip(rows[::2], rows[1::2], strict=False):
-        if copy.id != span_id or identify(copy) in in_use:
-            first, second = to_span(doc, copy), to_span(doc, details)
-            if first is not None and second is not None:
-                yield from (first, second)
+    rows = read_rows(doc.spans.pop(ATTRIBUTES_KEY))
+    pairs = (
+        (to_span(doc, copy), to_span(doc, details))
+        for copy, details in zip(rows[::2], rows[1::2], strict=False)
+        if copy.id not in own_ids or identify(copy) in in_use
+    )
+    return [(copy, details) for copy, details in pairs if copy and details]
 
 
 def recorded_inside(mention: Span) -> list[Span]:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy
 from spacy.attrs import ENT_IOB, HEAD, ORTH, SPACY
@@ -73,7 +73,7 @@ def slice_many(doc: Doc, bounds: Iterable[Bounds]) -> Iterator[Doc]:
         yield piece
 
 
-def _slice_tokens(span: Span, columns: list[int], tokens: numpy.ndarray) -> Doc:
+def _slice_tokens(span: Span, columns: list, tokens: Any) -> Doc:
     rows = tokens[span.start : span.end]
     heads = rows[:, columns.index(HEAD)].astype("int64") + numpy.arange(len(rows))
     edges = tokens[span.start : span.end + 1 : len(span) or 1, columns.index(ENT_IOB)]

@@ -135,4 +135,4 @@ def _copy_links(doc: Doc, group: SpanGroup) -> None:
         for span in (mention, get_name(mention) or mention):
             if (span.start, span.end) in links:
                 mention.kb_id = links[span.start, span.end]
-                group[position] = mention
+                group[position] = mention  # type: ignore[index]

@@ -72,6 +72,14 @@ def test_writing_one_group_keeps_the_gold_heads_of_another(curie):
     assert heads(curie.spans["gold"]) == ["daughter"]
 
 
+def test_a_group_set_aside_keeps_its_attributes_when_equal_spans_are_written(curie):
+    curie.spans["before"] = list(curie.spans["sc"])
+    for head in ((3, 4), (7, 8)):
+        set_mentions(curie, "sc", [Mention(3, 8, "person", head), Mention(6, 8, "person")])
+    assert heads([curie.spans["before"][1], *curie.spans["sc"]]) == ["daughter", "Curie", None]
+    assert curie.spans["sc"][1]._.parent == curie.spans["sc"][0]
+
+
 def test_gold_attributes_can_be_set_before_or_after_grouping(blank):
     doc = blank("the big dog saw her")
     early, late = Span(doc, 0, 3, "animal"), Span(doc, 4, 5, "person")

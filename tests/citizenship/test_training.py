@@ -112,9 +112,8 @@ def test_a_tok2vec_is_shared_with_a_tagger(listening):
 
 
 def test_a_listener_whose_source_has_not_run_says_so(listening):
-    with listening.select_pipes(enable="nested_mentions"):
-        with pytest.raises(PipelineError, match="Put that component before it"):
-            listening(TEXTS[0])
+    with pytest.raises(PipelineError, match="Put that component before it"):
+        listening(TEXTS[0], disable=["tok2vec", "tagger"])
 
 
 def test_replace_listeners_lets_the_component_stand_alone(listening, tmp_path):
