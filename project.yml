@@ -1,0 +1,143 @@
+title: spacy-nested
+description: >-
+  Trains nested_mentions and appositions. Variables follow the folder, as in
+  `spacy project run train . --vars.corpus gum`. docs/training.md has the details.
+
+vars:
+  # sample, gum, gum-open, genia, litbank, ace2004, ace2005 or ontonotes.
+  corpus: sample
+  # The folder that `spacy project assets` fills, or a local copy of it.
+  corpora: corpora
+  # For ACE and OntoNotes: your copy, and a folder with train.txt, dev.txt and test.txt.
+  folder: ""
+  lists: ""
+  lang: en
+  # A transformer's name on Hugging Face, or its folder. Empty for the small LSTM.
+  encoder: ""
+  # A GPU's number, or -1 for the CPU.
+  gpu: -1
+  # Training steps for each model. 0 chooses them by the size of the corpus.
+  steps: 0
+  # Which pipeline in training/CORPUS/ `evaluate` and `package` take.
+  model: pipeline
+  name: nested
+  version: "0.1.0"
+  # For `distill`: a file or folder of plain text, and the pipeline that labels it.
+  text: text
+  teacher: training/${vars.corpus}/mentions/model-last
+
+assets:
+  - dest: ${vars.corpora}/gum/source.tar.gz
+    url: https://codeload.github.com/amir-zeldes/gum/tar.gz/72ce5ac14978a324c2fd18d49484e65292cbe316
+    description: GUM. Annotations CC BY 4.0, texts by genre
+  - dest: ${vars.corpora}/litbank/source.tar.gz
+    url: https://codeload.github.com/dbamman/litbank/tar.gz/3e50db0ffc033d7ccbb94f4d88f6b99210328ed8
+    description: LitBank, CC BY 4.0
+  - dest: ${vars.corpora}/genia/GENIAcorpus3.02.tgz
+    url: http://www.nactem.ac.uk/GENIA/current/GENIA-corpus/Term/GENIAcorpus3.02.tgz
+    checksum: f9ae8da6393e72914835c77cbbcca173
+    description: GENIA 3.02. Annotations CC BY 3.0
+  - dest: ${vars.corpora}/wikipedia/test.tsv
+    url: https://raw.githubusercontent.com/google-research-datasets/wiki-split/80f5bddf42d1a68201b7b107ee4b8d86d82e9fde/test.tsv
+    checksum: 7ef534978f919069d0159afdf92626c0
+    description: WikiSplit, CC BY-SA 4.0, as text for distillation
+  - dest: ${vars.corpora}/wikipedia/tune.tsv
+    url: https://raw.githubusercontent.com/google-research-datasets/wiki-split/80f5bddf42d1a68201b7b107ee4b8d86d82e9fde/tune.tsv
+    checksum: 60768f175428ff746ddf474acf82f72c
+  - dest: ${vars.corpora}/wikipedia/validation.tsv
+    url: https://raw.githubusercontent.com/google-research-datasets/wiki-split/80f5bddf42d1a68201b7b107ee4b8d86d82e9fde/validation.tsv
+    checksum: a43d3047bd937aff2b878ebfabeb796e
+  - dest: ${vars.corpora}/nltk_data/corpora/wordnet.zip
+    url: https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora/wordnet.zip
+    checksum: 36bb6e2afb8ebdb67615e6bad4fdfde7
+    description: WordNet 3.0, under the WordNet licence
+
+workflows:
+  train: [convert, plan, run-plan, evaluate]
+  fine-tune: [convert, plan-fine-tuning, run-plan, evaluate]
+  distill: [convert, plan, label-text, train-student]
+
+commands:
+  - name: convert
+    help: Convert the corpus to train, dev and test files
+    script:
+      - >-
+        python -m spacy_nested.cli.steps convert ${vars.corpus} corpus/${vars.corpus}
+        --corpora '${vars.corpora}' --folder '${vars.folder}' --lists '${vars.lists}'
+        --lang ${vars.lang}
+    # Its inputs differ by corpus. Equal inputs give equal files, so later steps can still skip.
+    no_skip: true
+
+  # A project has no conditions, so the steps that depend on the data are a project of their own,
+  # the one that `spacy-nested init` writes.
+  - name: plan
+    help: Write the configs and steps for the components that the corpus can train
+    script:
+      - >-
+        python -m spacy_nested.cli.steps plan corpus/${vars.corpus} training/${vars.corpus}
+        --lang ${vars.lang} --steps ${vars.steps} --encoder '${vars.encoder}'
+    deps: ["corpus/${vars.corpus}/train.spacy", configs]
+    outputs: ["training/${vars.corpus}/project.yml", "training/${vars.corpus}/configs"]
+
+  - name: plan-fine-tuning
+    help: The same, starting from the bundled nested_mentions
+    script:
+      - >-
+        python -m spacy_nested.cli.steps plan corpus/${vars.corpus} training/${vars.corpus}
+        --lang ${vars.lang} --steps ${vars.steps} --encoder '${vars.encoder}' --fine-tune
+    deps: ["corpus/${vars.corpus}/train.spacy", configs]
+    outputs: ["training/${vars.corpus}/project.yml", "training/${vars.corpus}/configs"]
+
+  - name: run-plan
+    help: Train the components and join them in training/CORPUS/pipeline
+    script:
+      - python -m spacy project run train training/${vars.corpus} --vars.gpu ${vars.gpu}
+    deps: ["training/${vars.corpus}/project.yml"]
+    # The plan skips its own steps.
+    no_skip: true
+
+  - name: evaluate
+    help: Score the pipeline on the test split, and draw its errors
+    script:
+      - >-
+        python -m spacy_nested evaluate corpus/${vars.corpus}/test.spacy
+        --model training/${vars.corpus}/${vars.model}
+        --output metrics/${vars.corpus}/test.json --errors metrics/${vars.corpus}/errors.html
+    deps: ["corpus/${vars.corpus}/test.spacy", "training/${vars.corpus}/${vars.model}"]
+    outputs: ["metrics/${vars.corpus}"]
+    no_skip: true
+
+  - name: package
+    help: Put the pipeline's wheel and spacy-nested's into packages/
+    script:
+      - >-
+        python -m spacy_nested.cli.steps package training/${vars.corpus}/${vars.model} packages
+        --name '${vars.name}' --version '${vars.version}'
+    deps: ["training/${vars.corpus}/${vars.model}"]
+    outputs: [packages]
+    no_skip: true
+
+  - name: label-text
+    help: Have the teacher label plain text
+    script:
+      - >-
+        python -m spacy_nested.training.distill '${vars.teacher}' '${vars.text}'
+        training/${vars.corpus}/silver.spacy --gpu-id ${vars.gpu}
+    deps: ["${vars.text}"]
+    outputs: ["training/${vars.corpus}/silver.spacy"]
+    # A teacher may be a package's name, whose changes cannot be seen.
+    no_skip: true
+
+  - name: train-student
+    help: Train the small model on the corpus and the teacher's labels
+    script:
+      - >-
+        python -m spacy train training/${vars.corpus}/configs/distill.cfg
+        --output training/${vars.corpus}/distilled --gpu-id ${vars.gpu}
+        --paths.train corpus/${vars.corpus}/train.spacy --paths.dev corpus/${vars.corpus}/dev.spacy
+        --paths.silver training/${vars.corpus}/silver.spacy
+    deps:
+      - training/${vars.corpus}/configs/distill.cfg
+      - training/${vars.corpus}/silver.spacy
+      - corpus/${vars.corpus}
+    outputs: ["training/${vars.corpus}/distilled/model-last"]

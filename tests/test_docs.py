@@ -1,0 +1,81 @@
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+import spacy
+import srsly
+import typer
+
+from spacy_nested.cli import app
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+FENCE = re.compile(r"^```([^\n]*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def blocks(page, *kinds):
+    """The fenced blocks of these kinds, padded so that errors give the page's line numbers."""
+    text = page.read_text(encoding="utf-8")
+    fences = (fence for fence in FENCE.finditer(text) if fence[1] in kinds)
+    return ["\n" * text.count("\n", 0, fence.start(2)) + fence[2] for fence in fences]
+
+
+def calls(page, program):
+    """The arguments of each call of a program in the page's shell blocks."""
+    for block in blocks(page, "sh", "bash", "console"):
+        for call in re.findall(rf"\b{program} ([^|>\n]*)", block.replace("\\\n", " ")):
+            yield shlex.split(call, comments=True)
+
+
+def prose(page):
+    return FENCE.sub("", page.read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name
+)
+def test_the_python_examples_run_from_top_to_bottom(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    names = {"__name__": "__main__"}
+    for block in blocks(page, "python"):
+        if "en_core_web_sm" in block and not spacy.util.is_package("en_core_web_sm"):
+            pytest.skip("the rest of the page needs en_core_web_sm")
+        exec(compile(block, page, "exec"), names)
+
+
+def test_sketches_are_valid_python():
+    for page in PAGES:
+        for block in blocks(page, 'python title="sketch"'):
+            compile(block, page, "exec")
+
+
+@each_page
+def test_shell_examples_use_commands_and_flags_that_exist(page):
+    commands = typer.main.get_command(app).commands
+    for command, *arguments in calls(page, r"(?<![/\w])spacy-nested"):
+        if command.startswith("-"):
+            continue
+        flags = {flag for parameter in commands[command].params for flag in parameter.opts}
+        used = {argument.split("=")[0] for argument in arguments if argument.startswith("--")}
+        assert used <= flags | {"--help"}
+
+
+@each_page
+def test_shell_examples_use_workflows_and_variables_that_exist(page):
+    project = srsly.read_yaml(ROOT / "project.yml")
+    steps = {command["name"] for command in project["commands"]} | set(project["workflows"])
+    for step, *arguments in calls(page, "spacy project run"):
+        assert step in steps
+        assert set(re.findall(r"--vars\.(\w+)", " ".join(arguments))) <= set(project["vars"])
+
+
+@each_page
+def test_links_lead_to_files_and_headings_that_exist(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page)):
+        file = page.parent / target if target else page
+        assert file.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", prose(file), re.MULTILINE)
+            assert anchor in {re.sub(r"[^\w -]", "", h.lower()).replace(" ", "-") for h in headings}

@@ -1,0 +1,77 @@
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import spacy_nested
+
+PACKAGE = Path(spacy_nested.__file__).parent
+# A part may import from itself and from the rows below its own.
+LAYERS = [
+    {"__main__"},
+    {"cli", "spark"},
+    {"extraction"},
+    {"render", "training"},
+    {"mentions", "appositions"},
+    {"scoring", "formats"},
+    {"annotations", "hypergraph"},
+    {"trainable", "loading"},
+    {"errors", "bundled"},
+]
+HEAVY = {"build", "inflect", "nltk", "pandas", "pyspark", "transformers"}
+
+
+def files_of(part):
+    return [*PACKAGE.glob(f"{part}.py"), *PACKAGE.glob(f"{part}/**/*.py")]
+
+
+def imports_of(part):
+    """The dotted names that a part imports anywhere, also inside functions."""
+    for file in files_of(part):
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import):
+                yield from (alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                assert node.level == 0, f"{file} has a relative import"
+                yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def test_every_part_of_the_package_has_a_layer():
+    parts = {file.relative_to(PACKAGE).with_suffix("").parts[0] for file in PACKAGE.rglob("*.py")}
+    assert parts - {"__init__"} == set().union(*LAYERS)
+
+
+@pytest.mark.parametrize(
+    ("part", "row"), [(part, row) for row, layer in enumerate(LAYERS) for part in sorted(layer)]
+)
+def test_imports_point_one_way(part, row):
+    allowed = {part, "__version__"}.union(*LAYERS[row + 1 :])
+    used = {name.split(".")[1] for name in imports_of(part) if name.startswith("spacy_nested.")}
+    assert used <= allowed
+
+
+def test_the_hypergraph_knows_nothing_of_spacy():
+    assert "spacy" not in {name.split(".")[0] for name in imports_of("hypergraph")}
+
+
+def test_what_spacy_imports_into_every_pipeline_is_light_and_changes_nothing():
+    script = f"""
+import sys
+from importlib.metadata import distribution
+from pathlib import Path
+from spacy.tokens import Doc, Span
+
+opened = []
+sys.addaudithook(lambda event, args: event == "open" and opened.append(str(args[0])))
+before = set(sys.modules)
+for entry_point in distribution("spacy-nested").entry_points.select(group="spacy_factories"):
+    entry_point.load()
+print(sorted((set(sys.modules) - before) & {HEAVY!r}))
+ours = [Path(file) for file in opened if file.startswith({str(PACKAGE)!r})]
+print([file for file in ours if file.suffix != ".py" and file.parent.name != "__pycache__"])
+print(Span.has_extension("head"), Doc.has_extension("appositions"))
+"""
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert result.stdout.splitlines() == ["[]", "[]", "False False"], result.stderr
