@@ -64,6 +64,7 @@ def _clean_mentions(record: Record, mentions: list[Mention], tally: Tally) -> li
     _check_depth(mentions)
     kept: dict[tuple[int, int, str], Mention] = {}
     for mention in mentions:
+        mention = mention._replace(label=mention.label.strip())
         bounds = (mention.start, mention.end)
         trimmed = _trim(record.text, bounds)
         if trimmed is None:

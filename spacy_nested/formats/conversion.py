@@ -16,10 +16,11 @@ from spacy_nested.annotations import (
     is_companion,
     set_mentions,
 )
+from spacy_nested.annotations.groups import Row, read_rows
 from spacy_nested.errors import InputError
 from spacy_nested.formats import genia
 from spacy_nested.formats.detection import find_files
-from spacy_nested.formats.docs import doc_id, make_doc, make_record, token_bounds
+from spacy_nested.formats.docs import doc_id, make_doc, token_bounds
 from spacy_nested.formats.files import atomic_output, located
 from spacy_nested.formats.labels import LabelEdits, matches_any
 from spacy_nested.formats.reading import blank_pipeline, read_files
@@ -169,21 +170,21 @@ def _add_ents(doc: Doc, key: str) -> None:
 
 
 def _count(report: Report, split: str, doc: Doc, nlp: Language, key: str) -> None:
-    record = make_record(doc, key)
-    mentions = record.mentions or []
+    mentions = read_rows(doc.spans[key]) if key in doc.spans else []
     report.documents[split] += 1
     report.mentions[split] += len(mentions)
     report.apposition_pairs[split] += sum(len(found.attrs) for found in get_appositions(doc))
-    report.labels.update(mention.label for mention in mentions)
-    if record.mentions is None and not has_appositions(doc):
+    report.labels.update(doc.vocab.strings[mention.label] for mention in mentions)
+    if key not in doc.spans and not has_appositions(doc):
         report.unannotated += 1
         report.other_keys.update(name for name in doc.spans if not is_companion(name))
         report.other_keys.update(["doc.ents"] if doc.ents else [])
     if mentions:
-        report.inside_tokens += _count_inside(mentions, token_bounds(nlp.tokenizer(record.text)))
-        report.inside_fine_tokens += _count_inside(mentions, fine_tokens(record.text))
+        text = doc.text
+        report.inside_tokens += _count_inside(mentions, token_bounds(nlp.tokenizer(text)))
+        report.inside_fine_tokens += _count_inside(mentions, fine_tokens(text))
 
 
-def _count_inside(mentions: list[Mention], tokens: list[Bounds]) -> int:
+def _count_inside(mentions: list[Row], tokens: list[Bounds]) -> int:
     starts, ends = {start for start, _ in tokens}, {end for _, end in tokens}
-    return sum(mention.start not in starts or mention.end not in ends for mention in mentions)
+    return sum(row.start_char not in starts or row.end_char not in ends for row in mentions)

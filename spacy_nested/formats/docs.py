@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import Any
 
+from spacy.attrs import IDX, LENGTH
 from spacy.language import Language
 from spacy.tokens import Doc, Span
 
@@ -56,7 +57,7 @@ def make_doc(record: Record, nlp: Language, key: str, tally: Tally) -> Doc:
     with located(record.path, record.line):
         record = clean(record, tally)
         doc = _make_tokens(record, nlp, tally)
-        starts = [token.idx for token in doc]
+        starts = [start for start, _ in token_bounds(doc)]
 
         def in_tokens(bounds: Bounds) -> Bounds:
             return bisect_left(starts, bounds[0]), bisect_left(starts, bounds[1])
@@ -78,8 +79,10 @@ def make_doc(record: Record, nlp: Language, key: str, tally: Tally) -> Doc:
 def make_record(doc: Doc, key: str) -> Record:
     """The text, mentions and appositions of a Doc."""
 
+    tokens = token_bounds(doc)
+
     def in_chars(bounds: Bounds) -> Bounds:
-        return _bounds(doc[slice(*bounds)])
+        return tokens[bounds[0]][0], tokens[bounds[1] - 1][1]
 
     record = Record(doc.text, doc_id(doc), fields=get_fields(doc))
     if key in doc.spans:
@@ -99,7 +102,7 @@ def make_record(doc: Doc, key: str) -> Record:
 
 
 def token_bounds(doc: Doc) -> list[Bounds]:
-    return [(token.idx, token.idx + len(token)) for token in doc]
+    return [(start, start + length) for start, length in doc.to_array([IDX, LENGTH]).tolist()]
 
 
 def _bounds(span: Span) -> Bounds:

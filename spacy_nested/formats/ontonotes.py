@@ -24,6 +24,7 @@ _ESCAPES = {"-AMP-": "&", "-LAB-": "<", "-RAB-": ">", "-LRB-": "(", "-RRB-": ")"
     "\\*": "*",
 }
 _ESCAPE = re.compile("|".join(map(re.escape, _ESCAPES)))
+_NEVER_CLOSED = "unbalanced tags: <COREF> is never closed"
 _BEFORE_ZERO = re.compile(r"\$|-|[0-9.,]*[0-9]|to|of|from|at|by|than|between|below|above|about")
 _AFTER_ZERO = re.compile(r"[-.,:;%?!]*|-RRB-|[0-9]{1,2}|to|and|or|percent|degrees|points|times")
 
@@ -85,12 +86,12 @@ def _parse(path: Path, encoding: str) -> _Document:
                 opened[-1].stop = count
                 document.phrases.append(opened.pop())
             elif opened:
-                break
+                raise InputError(_NEVER_CLOSED, line=opened[0].line)
             elif tag == "TEXT":
                 in_part = not closes
                 part += in_part
     if opened:
-        raise InputError("unbalanced tags: <COREF> is never closed", line=opened[0].line)
+        raise InputError(_NEVER_CLOSED, line=opened[0].line)
     if in_part or not part:
         raise InputError("expected <TEXT> and </TEXT> around each part", line=number)
     return document

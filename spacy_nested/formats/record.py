@@ -46,7 +46,7 @@ class Record:
     line: int | None = None
 
     def example(self, start: int, end: int) -> str:
-        return f"{quote(self.text[start:end])} in {place(self.path, self.line)}"
+        return f"{quote(self.text[start : min(end, start + 100)])} in {place(self.path, self.line)}"
 
 
 def place(path: Path | None, line: int | None = None) -> str:

@@ -1,0 +1,71 @@
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from spacy_nested.cli import app
+from tests.formats.helpers import SAMPLES
+
+
+def convert(*arguments):
+    return CliRunner().invoke(app, ["convert", *map(str, arguments)], catch_exceptions=False)
+
+
+def test_the_summary_accounts_for_every_mention_and_gives_the_config_lines(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    spans = [(0, 2, "A\x1b[2J"), (4, 6, "B"), (5, 6, "C")]
+    record = {"text": "p5/6 c", "label": spans}
+    (tmp_path / "a.jsonl").write_text(json.dumps(record))
+    result = convert("a.jsonl", "a.spacy", "--drop-labels", "C,D")
+    assert result.exit_code == 0
+    assert result.stdout.splitlines() == [
+        "Mentions in doccano: 3 read, 2 kept, 2 adjusted, 1 skipped.",
+        "Adjusted:",
+        "  mentions: 1 (white space trimmed), such as ' c' in a.jsonl:1",
+        "  mentions: 1 (a token was split to fit), such as 'p5' in a.jsonl:1",
+        "Skipped:",
+        "  mentions: 1 (the label was dropped), such as 'C'",
+        "Labels: A\\x1b[2J 1, B 1",
+        "Wrote a.spacy: 1 document, 2 mentions, 0 apposition pairs.",
+        "Warning: no label matches 'D'.",
+        "Starting or ending inside a token of spaCy's en tokenizer: 1 mention (50.0%). "
+        "With the fine tokenizer: 0.",
+        "To use the fine tokenizer, put these lines in the training config:",
+        "",
+        "[nlp.tokenizer]",
+        '@tokenizers = "spacy_nested.FineTokenizer.v1"',
+    ]
+
+
+def test_bad_input_gives_one_message_and_leaves_the_output_alone(tmp_path):
+    source, output = tmp_path / "a.jsonl", tmp_path / "out.jsonl"
+    source.write_text('{"text": "a", "spans": []}\n{"text": ')
+    output.write_text("old")
+    result = convert(source, output)
+    assert result.exit_code == 1
+    assert result.output == f"Error: {source}:2: malformed JSON: Expecting value at column 10\n"
+    assert output.read_text() == "old"
+
+
+def test_splits_are_written_into_a_folder_in_the_chosen_format(tmp_path):
+    assert convert(SAMPLES / "conllu", tmp_path, "--split", "50/50", "--to", "brat").exit_code == 0
+    found = sorted(path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*.ann"))
+    assert found == ["dev/curie-dev.ann", "train/curie-train.ann"]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "out.txt",
+        "out.spacy --to brat",
+        "out.spacy --format xml",
+        "out.spacy --split 80/10/10",
+        "out --split 80/30",
+        "out --split 80/20 --split-lists lists",
+        "out.spacy --label-map PER",
+    ],
+)
+def test_a_wrong_call_exits_with_2_and_writes_nothing(arguments, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert convert(SAMPLES / "jsonl", *arguments.split()).exit_code == 2
+    assert not any(tmp_path.iterdir())

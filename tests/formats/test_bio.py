@@ -1,0 +1,42 @@
+import pytest
+
+from spacy_nested.errors import InputError
+from tests.formats.helpers import labelled, read_counted, read_one
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "#\tO\tO\nBell\tB-ORG\tB-PER\nLabs\tI-ORG\tO\n",
+        "# O O\nBell  B-ORG B-PER\nLabs I-ORG O\n",
+        "1\t#\tO\tO\n2\tBell\tB-ORG\tB-PER\n3\tLabs\tI-ORG\tO\n",
+        "# text = O\n#\tsource\t[2020]\n#\tO\tO\nBell\tB-ORG\tB-PER\nLabs\tI-ORG\tO\n",
+        "-DOCSTART- -X- O O\n\n# SYM O O\nBell NNP B-ORG B-PER\nLabs NNP I-ORG O\n",
+        "#\tO\tO\nBell\tB-ORG\tU-PER\nLabs\tL-ORG\tO\n",
+        "#\to\t_\nBell\tb-ORG\tS-PER\nLabs\tE-ORG\n",
+        "#\tO\nBell\tB-ORG|B-PER\nLabs\tI-ORG\n",
+    ],
+    ids=["tabs", "spaces", "index", "comments", "pos", "bilou", "ragged", "bars"],
+)
+def test_layouts_in_the_wild_give_the_same_document(save, text):
+    doc = read_one(save("a.bio", text))
+    assert (doc.text, labelled(doc)) == ("# Bell Labs", [("Bell Labs", "ORG"), ("Bell", "PER")])
+
+
+def test_numbers_and_the_letter_o_can_be_tokens(save):
+    assert labelled(read_one(save("a.bio", "1 B-N O\n2 I-N O\n"))) == [("1 2", "N")]
+    assert labelled(read_one(save("a.bio", "O B-N\n"))) == [("O", "N")]
+
+
+def test_a_mention_ends_with_its_sentence_and_docstart_begins_a_document(save):
+    docs, counts = read_counted(save("a.bio", "a B-X\n\nb I-X\nc B-X\n-DOCSTART-\nd O\n"))
+    assert list(map(labelled, docs)) == [[("a", "X"), ("b", "X"), ("c", "X")], []]
+    assert counts == {"mentions: started without a B tag": 1}
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"), [("c X-PER", "'X-PER' is not a tag"), ("c", "expected a token and then")]
+)
+def test_a_bad_line_is_refused(save, line, cause):
+    with pytest.raises(InputError, match=rf"a\.bio:3: {cause}"):
+        read_one(save("a.bio", f"a O\nb O\n{line}\n"))

@@ -1,0 +1,78 @@
+import json
+
+import pytest
+
+from spacy_nested.annotations import has_appositions
+from spacy_nested.errors import InputError
+from spacy_nested.formats import doc_to_json
+from tests.formats.helpers import SAMPLES, labelled, read_counted, read_one
+
+
+def span(start, end, label="X", **others):
+    return {"start": start, "end": end, "label": label, **others}
+
+
+def test_our_layout_is_written_as_it_was_read():
+    path = SAMPLES / "jsonl" / "curie.jsonl"
+    assert doc_to_json(read_one(path)) == json.loads(path.read_text("utf-8"))
+
+
+def test_other_fields_and_a_numeric_id_pass_through(save):
+    record = {"id": 10**30, "text": "Hi", "meta": {"tags": ["a", None]}}
+    assert doc_to_json(read_one(save("a.jsonl", record))) == record
+
+
+def test_a_missing_list_is_unannotated_and_an_empty_one_is_not(save):
+    path = save("a.jsonl", {"text": "a"}, {"text": "b", "spans": [], "appositions": []})
+    docs, _ = read_counted(path)
+    assert [("sc" in doc.spans, has_appositions(doc)) for doc in docs] == [(0, 0), (1, 1)]
+
+
+def test_given_tokens_are_used_and_token_end_is_inclusive(save):
+    spans = [{"token_start": 0, "token_end": 1, "label": "X"}]
+    record = {"text": "New York can't", "tokens": ["New York", "can't"], "spans": spans}
+    doc = read_one(save("a.jsonl", record))
+    assert [token.text for token in doc] == ["New York", "can't"]
+    assert labelled(doc) == [("New York can't", "X")]
+
+
+def test_what_prodigy_did_not_accept_is_counted(save):
+    spans = [span(0, 1, source="model"), span(2, 3, answer="reject")]
+    path = save("a.jsonl", {"text": "a b", "spans": spans}, {"text": "c", "answer": "ignore"})
+    (doc,), counts = read_counted(path)
+    assert labelled(doc) == [("a", "X")]
+    assert counts == {
+        "span fields: a mention has no place for them": 1,
+        "mentions: the answer is not accept": 1,
+        "documents: the answer is not accept": 1,
+    }
+
+
+def test_offsets_from_a_data_frame_are_understood(save):
+    doc = read_one(save("a.jsonl", {"text": "a b", "spans": [span(2.0, "3")]}))
+    assert labelled(doc) == [("b", "X")]
+
+
+def test_a_line_separator_inside_a_string_does_not_end_the_line(save):
+    assert read_one(save("a.jsonl", '{"text": "a\u2028b\x85c"}')).text == "a\u2028b\x85c"
+
+
+@pytest.mark.parametrize(
+    ("bad", "cause"),
+    [
+        (span(0, 9), "span 0-9 is outside the text of 7 characters"),
+        (span(-1, 2), "span -1-2 is outside the text"),
+        (span(3, 1), "span 3-1 ends before it starts"),
+        (span(0, 3, text="two"), "span 0-3 covers 'one' but is quoted as 'two'"),
+        (span(0, 3, head={"start": 4, "end": 7}), "head 4-7 is outside its mention 0-3"),
+        (span(0, 3, kind="noun"), "kind 'noun' is not one of name, nominal"),
+        (span(0, 3, confidence=7), "confidence 7 is not between 0 and 1"),
+        (span(0, 3, ""), "span 0-3 has no label"),
+        (span(0, True), '"end" should be a whole number, not True'),
+        ({"start": 0, "end": 3}, '"label" is missing'),
+    ],
+)
+def test_a_bad_span_is_refused_with_its_line(save, bad, cause):
+    path = save("a.jsonl", {"text": "fine"}, "\n", {"text": "one two", "spans": [bad]})
+    with pytest.raises(InputError, match=rf"a\.jsonl:3: {cause}"):
+        read_counted(path)

@@ -1,0 +1,119 @@
+import json
+import tempfile
+from pathlib import Path
+
+import pytest
+import spacy
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from spacy.tokens import Doc, DocBin, Span
+
+from spacy_nested.annotations import ATTR_KINDS, KINDS
+from spacy_nested.formats import doc_id, doc_to_json, read_docs
+from spacy_nested.formats.conversion import Options, convert_corpus
+from spacy_nested.formats.writing import OUTPUT_SUFFIXES
+from tests.formats.helpers import SAMPLES, labelled, read_one
+
+
+def written(source, folder, to, **options):
+    output = folder / f"out{OUTPUT_SUFFIXES[to]}"
+    return output, convert_corpus(source, output, Options(to=to, **options))
+
+
+@st.composite
+def records(draw):
+    text = draw(st.text("ab -%<\n\r\t\u2028é🏅", min_size=3, max_size=16))
+    offsets = st.integers(0, len(text))
+    bounds = st.tuples(offsets, offsets).map(lambda p: {"start": min(p), "end": max(p)})
+    confidence = st.sampled_from([None, 0.25])
+    spans = [
+        found
+        | {
+            "label": draw(st.sampled_from(["A", "job title", "50%20", "人"])),
+            "head": draw(
+                st.sampled_from([None, found | {"start": (found["start"] + found["end"]) // 2}])
+            ),
+            "kind": draw(st.sampled_from([None, *KINDS])),
+            "confidence": draw(confidence),
+        }
+        for found in draw(st.lists(bounds, max_size=4))
+    ]
+    attr = st.builds(
+        lambda found, kind: found | {"kind": kind}, bounds, st.sampled_from(ATTR_KINDS)
+    )
+    apposition = st.fixed_dictionaries(
+        {"head": bounds, "attrs": st.lists(attr, min_size=1, max_size=2), "confidence": confidence}
+    )
+    return {
+        "id": draw(st.sampled_from(["a", "../up", "MEDLINE:1.5", "Irène 1%"])),
+        "text": text,
+        "spans": spans,
+        "appositions": draw(st.none() | st.lists(apposition, max_size=3)),
+    }
+
+
+@pytest.mark.parametrize("to", OUTPUT_SUFFIXES)
+@settings(max_examples=50, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(record=records())
+def test_what_is_written_reads_back_the_same(to, record, save):
+    source = save("in.jsonl", record)
+    with tempfile.TemporaryDirectory() as folder:
+        output, _ = written(source, Path(folder), to)
+        assert doc_to_json(read_one(output)) == doc_to_json(read_one(source))
+        assert list(Path(folder).iterdir()) == [output]
+
+
+def test_json_lines_hold_tokens_only_where_the_tokenizer_would_differ(save, tmp_path):
+    source = save("in.jsonl", {"text": "a b"}, {"text": "can't", "tokens": ["can't"]})
+    output, _ = written(source, tmp_path, "jsonl")
+    assert ["tokens" in line for line in output.read_text().splitlines()] == [False, True]
+    assert [len(doc) for doc in read_docs(output)] == [2, 1]
+
+
+def test_brat_files_are_plain_standoff(tmp_path):
+    output, _ = written(SAMPLES / "jsonl", tmp_path, "brat")
+    lines = (output / "curie.ann").read_text("utf-8").splitlines()
+    assert lines[:8] == (SAMPLES / "brat" / "curie.ann").read_text("utf-8").splitlines()[:8]
+    assert lines[8:10] == ["T9\t_phrase 13 15\t38", "R1\tapposition Arg1:T1 Arg2:T9\t"]
+
+
+def test_brat_documents_with_one_id_do_not_overwrite_each_other(save, tmp_path):
+    source = save("in.jsonl", *({"id": name, "text": name, "spans": []} for name in "aAa"))
+    output, _ = written(source, tmp_path, "brat")
+    assert [doc_id(doc) for doc in read_docs(output)] == ["a", "document-000002", "document-000003"]
+
+
+def test_label_studio_gets_predictions_and_no_annotations(tmp_path):
+    output, _ = written(SAMPLES / "brat", tmp_path, "label-studio")
+    (task,) = json.loads(output.read_text("utf-8"))
+    assert task.keys() == {"data", "predictions"}
+    value = {"start": 0, "end": 11, "text": "Irène Curie", "labels": ["PER"]}
+    assert task["predictions"][0]["result"][0]["value"] == value
+
+
+@pytest.fixture
+def users_docbin(tmp_path):
+    doc = Doc(spacy.blank("xx").vocab, ["Ann", "Lee"], ents=["B-PER", "I-PER"], tags=["N", "N"])
+    doc.spans["sc"], doc.spans["other"] = [Span(doc, 1, 2, "X")], [doc[:1], doc[1:]]
+    DocBin(docs=[doc]).to_disk(tmp_path / "in.spacy")
+    return tmp_path / "in.spacy"
+
+
+def test_a_docbin_keeps_all_it_holds_when_its_labels_are_edited(users_docbin, tmp_path):
+    doc = read_one(written(users_docbin, tmp_path, "spacy", label_map={"X": "Y"})[0])
+    assert labelled(doc) == [("Lee", "Y")]
+    assert (doc.ents[0].text, len(doc.spans["other"]), doc[0].tag_) == ("Ann Lee", 2, "N")
+
+
+def test_what_another_format_cannot_hold_is_counted(users_docbin, tmp_path):
+    _, report = written(users_docbin, tmp_path, "jsonl")
+    assert {what: found.count for (what, _), found in report.tally.skipped.items()} == {
+        "doc.ents": 1,
+        "spans under the key 'other'": 2,
+        "documents' sentences, tags and parses": 1,
+    }
+
+
+def test_ents_can_join_the_mentions(users_docbin, tmp_path):
+    output, _ = written(users_docbin, tmp_path, "jsonl", from_ents=True)
+    assert labelled(read_one(output)) == [("Ann Lee", "PER"), ("Lee", "X")]
