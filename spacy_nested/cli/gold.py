@@ -26,7 +26,7 @@ def read_gold(path: Path, format: str | None, lang: str, encoding: str, key: str
     yield first
     yield from docs
     for (what, reason), finding in tally.skipped.items():
-        warn(f"{path}: skipped {what}: {finding.count:,} ({reason}), as in {finding.example}")
+        warn(f"Skipped {what}: {finding.count:,} ({reason}), as in {finding.example}")
 
 
 def warn(message: str) -> None:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
-import spacy
 import typer
 
 from spacy_nested.cli.gold import Encoding, Format, listed, read_gold, warn
 from spacy_nested.formats import doc_id
+from spacy_nested.formats.reading import blank_pipeline
 from spacy_nested.render.reports import print_profiles
 from spacy_nested.scoring.inspection import Profile, case_variants, profile_corpus, shared_documents
 from spacy_nested.training.tokenizer import CONFIG_LINES, FineTokenizer
@@ -28,7 +28,7 @@ def inspect(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Show what a corpus holds, and what would go wrong in training."""
-    nlp = spacy.blank(lang)
+    nlp = blank_pipeline(lang)
     tokenizers = {STOCK: nlp.tokenizer, FINE: FineTokenizer(nlp.vocab)}
     profiles = {}
     for split, path in find_splits(data).items():

@@ -97,7 +97,7 @@ def draw_documents(documents: Iterable[tuple[str, str, Sequence[Box]]]) -> str:
 
 def draw_text(text: str, boxes: Sequence[Box], legend: Legend) -> str:
     heads_at: defaultdict[int, list[int]] = defaultdict(list)
-    head_edges = set()
+    head_edges: set[int] = set()
     for number, box in enumerate(boxes):
         if box.head:
             head_edges.update(box.head)

@@ -112,7 +112,9 @@ def print_profiles(profiles: Mapping[str, Profile], tokenizers: Iterable[str]) -
         title: str, names: Mapping[str, str], count: Callable[[Profile], Counter[str]]
     ) -> None:
         counts = list(map(count, splits))
-        rows = ([name, *(int(each[item]) for each in counts)] for item, name in names.items())
+        rows: list[list[Cell]] = [
+            [name, *(each[item] for each in counts)] for item, name in names.items()
+        ]
         print_table([title, *profiles], rows)
 
     def print_spread(title: str, groups: dict[int, str], spreads: list[Counter[int]]) -> None:
@@ -131,12 +133,14 @@ def print_profiles(profiles: Mapping[str, Profile], tokenizers: Iterable[str]) -
     print_spread("Depth", DEPTH_GROUPS, [split.depths for split in splits])
     print_spread("Tokens", LENGTH_GROUPS, [split.lengths for split in splits])
     for tokenizer in tokenizers:
-        rows = [
+        rows: list[list[Cell]] = [
             [name, *(_ceiling(split, tokenizer, model) for split in splits)]
             for model, name in MODEL_NAMES.items()
         ]
-        lost = ["Mentions inside tokens", *(len(each.inexpressible[tokenizer]) for each in splits)]
-        print_table([f"Best F1 with {tokenizer}", *profiles], [*rows, lost])
+        rows.append(
+            ["Mentions inside tokens", *(len(each.inexpressible[tokenizer]) for each in splits)]
+        )
+        print_table([f"Best F1 with {tokenizer}", *profiles], rows)
 
 
 def _ceiling(split: Profile, tokenizer: str, model: str) -> float | None:

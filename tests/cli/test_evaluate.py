@@ -106,6 +106,22 @@ def test_a_trained_component_gets_its_own_score_and_a_calibration(
     assert (metrics["spans_sc_head_f"] is not None) == has_heads
 
 
+def test_a_pipeline_with_appositions_alone_is_scored_on_those(evaluate, tmp_path):
+    nlp = spacy.blank("en")
+    tagger = nlp.add_pipe("attribute_ruler")
+    for word, tag in {"Ada": "NNP", "Lovelace": "NNP", "(": "-LRB-", "AL": "NNP"}.items():
+        tagger.add([[{"ORTH": word}]], {"TAG": tag})
+    nlp.add_pipe("appositions", config={"system": "pattern"})
+    line = "[person Ada Lovelace ] ( AL )"
+    docs = [bracketed(line, appositions=[pair]) for pair in ([(0, 2), (3, 4)], [(3, 4), (0, 2)])]
+    nlp.get_pipe("appositions").initialize(lambda: [Example(doc, doc) for doc in docs])
+    nlp.to_disk(tmp_path / "model")
+    result, metrics = evaluate(tmp_path / "model", docs, "--errors", tmp_path / "errors.html")
+    assert all(name.startswith("appositions_") for name in metrics)
+    assert "with roles 50.0 50.0 50.0 2 2 without roles 100.0" in " ".join(result.stdout.split())
+    assert "<header>roles" in (tmp_path / "errors.html").read_text("utf-8")
+
+
 @pytest.mark.parametrize(
     ("gold_key", "options", "status", "message"),
     [

@@ -86,14 +86,14 @@ def test_labels_stay_text_on_the_terminal(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("records", "options", "status", "message"),
+    ("records", "options", "message"),
     [
-        ([], [], 1, "a.jsonl: "),
-        ([record("x", (0, 5, "a"))], [], 1, "a.jsonl:1: span 0-5 is outside the text"),
-        ([record("x")], ["--lang", "nowhere"], 1, "nowhere"),
+        ([], [], "a.jsonl: "),
+        ([record("x", (0, 5, "a"))], [], "a.jsonl:1: span 0-5 is outside the text"),
+        ([record("x")], ["--lang", "nowhere"], "nowhere"),
     ],
 )
-def test_bad_input_gets_one_message(tmp_path, records, options, status, message):
+def test_bad_input_gets_one_message(tmp_path, records, options, message):
     result = inspect(write(tmp_path / "a.jsonl", *records), *options)
-    assert (result.exit_code, result.stdout) == (status, "")
+    assert (result.exit_code, result.stdout) == (1, "")
     assert message in result.stderr
