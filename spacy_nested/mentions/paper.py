@@ -17,7 +17,7 @@ from spacy_nested.mentions.paper_decoders import OutputLayerDecoder, RecurrentDe
 from spacy_nested.mentions.paper_taggers import FlatTagger, HypergraphTagger, Settings
 
 _NAME = "spacy_nested.HypergraphTagger.v1"
-_DECODERS = {
+_DECODERS: dict[str, type[RecurrentDecoder | OutputLayerDecoder | TokenScorer]] = {
     "recurrent": RecurrentDecoder,
     "output_layer": OutputLayerDecoder,
     "flat": TokenScorer,
