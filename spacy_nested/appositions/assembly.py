@@ -47,8 +47,7 @@ def assemble(text: Text, chains: list[Chain], *, titles: bool) -> list[list[Appo
         return "alias" if attr_is_name and head_is_name else "description"
 
     def to_span(bounds: Bounds) -> Span:
-        span = tokens.span(*bounds)
-        return Span(span.doc, span.start, span.end, label_of[bounds])
+        return tokens.span(*bounds, label_of[bounds])
 
     for chain in sorted(chains, key=lambda chain: chain.head):
         attrs = sorted(chain.attrs)

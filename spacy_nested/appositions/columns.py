@@ -161,7 +161,7 @@ def describe_lists(
 
 def describe_overlaps(text: Text, phrases: Phrases) -> Columns:
     """Whether a likely mention shares one edge with the phrase and runs past the other."""
-    starts, ends = unpack(text.mentions.keys[text.mentions.confidences >= 0.4])
+    starts, ends = unpack(text.mentions.likely().keys)
     furthest_end = numpy.zeros(len(text.tokens), dtype=numpy.int64)
     furthest_start = numpy.full(len(text.tokens), len(text.tokens))
     numpy.maximum.at(furthest_end, starts, ends)

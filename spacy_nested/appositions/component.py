@@ -8,7 +8,6 @@ import numpy
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
-from spacy.training.batchers import minibatch_by_words
 from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer
 
@@ -111,14 +110,16 @@ class AppositionExtractor(BundledPipe):
     def is_classifier(self) -> bool:
         return self.settings.system in CLASSIFIERS
 
-    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
-        for docs in minibatch_by_words(stream, BATCH_TOKENS):
-            try:
-                self.set_annotations(docs, self.predict(docs))
-            except Exception as error:
-                self.get_error_handler()(self.name, self, docs, error)
-            else:
-                yield from docs
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
+        docs: list[Doc] = []
+        n_tokens = 0
+        for doc in stream:
+            docs.append(doc)
+            n_tokens += len(doc)
+            if n_tokens >= BATCH_TOKENS or len(docs) >= batch_size:
+                yield from super().pipe(docs, batch_size=batch_size)
+                docs, n_tokens = [], 0
+        yield from super().pipe(docs, batch_size=batch_size)
 
     def predict(self, docs: Iterable[Doc]) -> list[list[Apposition]]:
         self.ensure_weights()

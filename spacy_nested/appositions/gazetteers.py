@@ -8,27 +8,10 @@ import numpy
 
 from spacy_nested.annotations.specificity import ROLE_WORDS
 from spacy_nested.appositions.arrays import Array
-from spacy_nested.appositions.labels import Entity
+from spacy_nested.appositions.labels import Entity, words
 
 WORDNET_PATH = Path(__file__).parent / "wordnet"
-TITLES = ROLE_WORDS.union(
-    [
-        "adm.",
-        "capt.",
-        "col.",
-        "gen.",
-        "gov.",
-        "lt.",
-        "maj.",
-        "pres.",
-        "prof.",
-        "rep.",
-        "rev.",
-        "sen.",
-        "sgt.",
-        "supt.",
-    ]
-)
+TITLES = ROLE_WORDS | words("adm. capt. col. gen. gov. lt. maj. prof. rep. rev. sen. sgt. supt.")
 
 
 class Gazetteer(IntFlag):

@@ -49,6 +49,10 @@ class Entity(IntEnum):
     OTHER = 6
 
 
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 def invert(table: dict[int, str]) -> dict[str, int]:
     return {label: int(value) for value, labels in table.items() for label in labels.split()}
 
@@ -97,32 +101,12 @@ ENTITY_OF_LABEL = invert(
 )
 # Dependents to the left of a noun that are no part of its phrase. Under UD a noun also governs
 # its preposition and, as a predicate, the rest of its clause.
-OUTSIDE_PHRASE = frozenset(
-    [
-        "advcl",
-        "aux",
-        "case",
-        "cc",
-        "ccomp",
-        "cop",
-        "csubj",
-        "discourse",
-        "dislocated",
-        "expl",
-        "intj",
-        "mark",
-        "meta",
-        "nsubj",
-        "obl",
-        "parataxis",
-        "preconj",
-        "prep",
-        "reparandum",
-        "vocative",
-    ]
+OUTSIDE_PHRASE = words(
+    "advcl aux case cc ccomp cop csubj discourse dislocated expl intj mark meta nsubj obl "
+    "parataxis preconj prep reparandum vocative"
 )
 # Nouns with these labels modify another noun and head no phrase of their own.
-INSIDE_PHRASE = frozenset(["amod", "compound", "flat", "goeswith", "nummod", "quantmod"])
+INSIDE_PHRASE = words("amod compound flat goeswith nummod quantmod")
 UD_OF_CLEARNLP = {
     "attr": "obj",
     "dobj": "obj",
@@ -132,28 +116,9 @@ UD_OF_CLEARNLP = {
     "poss": "nmod",
     "relcl": "acl",
 }
-PARTITIVES = frozenset(
-    [
-        "all",
-        "another",
-        "any",
-        "both",
-        "each",
-        "half",
-        "many",
-        "most",
-        "none",
-        "one",
-        "ones",
-        "part",
-        "several",
-        "some",
-    ]
-)
-DEFINITE = frozenset(
-    ["the", "this", "that", "these", "those", "my", "your", "his", "her", "its", "our", "their"]
-)
-INDEFINITE = frozenset(["a", "an", "another", "some", "one"])
+PARTITIVES = words("all another any both each half many most none one ones part several some")
+DEFINITE = words("the this that these those my your his her its our their")
+INDEFINITE = words("a an another some one")
 
 MARK_SEPARATOR = "+"
 

@@ -11,6 +11,8 @@ from spacy_nested.appositions.arrays import Array, look_up
 from spacy_nested.appositions.tokens import Tokens
 
 MAX_PHRASE_LENGTH = 100
+# Our own bar, so that the threshold and filters of nested_mentions change no apposition.
+LIKELY_CONFIDENCE = 0.4
 KIND_NUMBERS = {None: 0} | {kind: number for number, kind in enumerate(KINDS, 1)}
 
 
@@ -54,6 +56,18 @@ class ScoredSpans:
             numpy.fromiter(map(label_ids.get, labels), numpy.uint64)[order[best]],
             numpy.fromiter(map(KIND_NUMBERS.get, kinds), numpy.int64)[order[best]],
         )
+
+    def likely(self) -> Self:
+        keep = self.confidences >= LIKELY_CONFIDENCE
+        columns = (self.keys, self.confidences, self.labels, self.kinds)
+        return type(self)(*(column[keep] for column in columns))
+
+    def inside(self, start: int, end: int) -> list[tuple[int, int, int]]:
+        """The start, end and label of each span in the range."""
+        low, high = numpy.searchsorted(self.keys, [start << 32, end << 32])
+        columns = (*unpack(self.keys[low:high]), self.labels[low:high])
+        spans = zip(*(column.tolist() for column in columns), strict=True)
+        return [span for span in spans if span[1] <= end]
 
     def confidence_of(self, starts: Array, ends: Array) -> Array:
         return look_up(self.keys, self.confidences, pack(starts, ends))

@@ -25,7 +25,7 @@ from spacy_nested.appositions.tokens import Form
 # "?" an optional chunk. The first five are the paper's Table 3; the rest are GUM train's
 # commonest forms. A chunk takes in its possessors, so the fifth needs no "NP POS NP".
 PATTERNS = [
-    ("h PER", "#", "a ROLE|THE_ROLE|NP|THE_NP|WORK IN? LOC|ORG?", "#|."),
+    ("h PER", "# AGE? #?", "a ROLE|THE_ROLE|NP|THE_NP|WORK IN? LOC|ORG?", "#|."),
     ("a THE_ROLE", "#?", "h PER", ""),
     ("h ORG|LOC", "#", "a THE_NP|THE_ROLE|WORK", "#|."),
     ("a ROLE|THE_ROLE|NP|THE_NP", "#", "h PER", "#|."),

@@ -4,43 +4,19 @@ from collections.abc import Iterator
 
 import numpy
 
+from spacy_nested.annotations.names import find_name
 from spacy_nested.appositions.arrays import Array, next_where, previous_where, shift
-from spacy_nested.appositions.labels import Entity, Pause, Word
+from spacy_nested.appositions.labels import Entity, Pause, Word, words
 from spacy_nested.appositions.links import Bounds
-from spacy_nested.appositions.mentions import unpack
 from spacy_nested.appositions.text import Text
-from spacy_nested.appositions.tokens import Form
+from spacy_nested.appositions.tokens import Tokens
 
 # In a sentence with one of these, a bare number after a name is more likely a score or a count.
-TALLY_WORDS = [
-    "assists",
-    "balls",
-    "birdies",
-    "caps",
-    "carded",
-    "goals",
-    "innings",
-    "medals",
-    "points",
-    "polled",
-    "rebounds",
-    "runs",
-    "score",
-    "scored",
-    "scorer",
-    "scorers",
-    "scores",
-    "scoring",
-    "seats",
-    "strokes",
-    "tally",
-    "top-scored",
-    "votes",
-    "wickets",
-    "yards",
-]
-MAX_NAME_LENGTH = 8
-MAX_TITLE_LENGTH = 10
+TALLY_WORDS = words(
+    "assists balls birdies caps carded goals innings medals points polled rebounds runs score "
+    "scored scorer scorers scores scoring seats strokes tally top votes wickets yards"
+)
+MAX_TITLED_LENGTH = 16
 
 
 def find_ages(text: Text) -> Iterator[tuple[Bounds, Bounds]]:
@@ -59,6 +35,11 @@ def find_ages(text: Text) -> Iterator[tuple[Bounds, Bounds]]:
     # Brackets after a surname alone hold a citation or a score more often than an age.
     is_bracketed = tokens.pause[starts - 1] == Pause.OPEN
     keep &= ~(is_bracketed & is_bare) | (tokens.word[lasts - 1] == Word.NAME)
+    following = tokens.next_word[ends]
+    is_date = text.to_entities(text.label_of_head[following]) == Entity.TIME
+    is_date &= tokens.word[following] == Word.NAME
+    is_series = (tokens.word[following] == Word.NUMBER) | is_date
+    keep &= ~(is_series & (tokens.pause[ends] == Pause.COMMA) & is_bare)
     firsts = find_person_starts(text, lasts)
     for first, last, start, end in numpy.stack([firsts, lasts, starts, ends])[:, keep].T.tolist():
         yield (first, last + 1), (start, end)
@@ -77,43 +58,49 @@ def find_person_starts(text: Text, lasts: Array) -> Array:
     before_phrase = (Word.NAME, Word.NOUN, Word.ADJECTIVE, Word.HYPHEN, Word.POSSESSIVE)
     starts = previous_where(~numpy.isin(tokens.word, before_phrase))[lasts]
     starts += tokens.word[starts] != Word.DETERMINER
-    return numpy.where(is_name, previous_where(~in_names(text))[lasts] + 1, starts)
+    return numpy.where(is_name, previous_where(~in_names(tokens))[lasts] + 1, starts)
 
 
-def in_names(text: Text) -> Array:
-    is_name = text.tokens.word == Word.NAME
-    is_name |= (text.tokens.word == Word.HYPHEN) & shift(is_name, -1)
-    return is_name | shift(is_name & (text.tokens.word == Word.HYPHEN), -1)
+def in_names(tokens: Tokens) -> Array:
+    """Proper nouns, and what a hyphen joins to one: "Wong Pik-wan"."""
+    is_name = tokens.word == Word.NAME
+    is_joint = (tokens.word == Word.HYPHEN) & shift(is_name, -1)
+    return is_name | is_joint | shift(is_joint, -1)
 
 
 def find_titles(text: Text) -> Iterator[tuple[Bounds, Bounds]]:
     """Each name with the title before it: "[Home Secretary] [Suella Braverman]"."""
     tokens = text.tokens
-    is_name = in_names(text)
-    is_title = text.heads.is_role & tokens.is_nominal
-    can_start = is_name & tokens.has(Form.CAPITALIZED) & ~is_title
-    name_ends = next_where(~is_name)
-    starts = numpy.flatnonzero(can_start & shift(is_title, -1))
-    ends = name_ends[starts]
-    # In "Attorney General Office Director Kim" the last title is the one that ends the phrase.
-    is_last = next_where(is_title & shift(can_start, 1))[starts] >= ends
-    keep = is_last & is_person(text, ends - 1) & ~is_title[ends - 1]
-    keep &= ends - starts <= MAX_NAME_LENGTH
-    starts, ends = starts[keep], ends[keep]
-    for first, start, end in zip(find_title_starts(text, starts, ends), starts, ends, strict=True):
-        yield (int(start), int(end)), (int(first), int(start))
+    is_name, is_role = in_names(tokens), text.heads.is_role
+    ends = numpy.flatnonzero(shift(is_name, -1) & ~is_name)
+    starts = find_title_starts(text, ends)
+    next_role = next_where(is_role & tokens.is_nominal)
+    keep = (next_role[starts] < ends - 1) & (ends - starts <= MAX_TITLED_LENGTH)
+    keep &= is_person(text, ends - 1) & ~is_role[ends - 1]
+    likely = text.mentions.likely()
+    for start, end in zip(starts[keep].tolist(), ends[keep].tolist(), strict=True):
+        nested = [
+            tokens.span(*bounds, label)
+            for *bounds, label in likely.inside(start, end)
+            if bounds != [start, end]
+        ]
+        phrase = tokens.span(start, end, "person")
+        if (name := find_name(phrase, nested=nested)) is not None and name.end == phrase.end:
+            first = int(tokens.rows(tokens.doc_number(start), numpy.array(name.start)))
+            # In "the chairman of Acme", Acme is no name of the chairman's.
+            if next_role[start] < first and tokens.is_nominal[first - 1]:
+                yield (first, end), (start, first)
 
 
-def find_title_starts(text: Text, name_starts: Array, name_ends: Array) -> Array:
-    """The start of the run of modifiers, or of a likely mention that reaches further back."""
+def find_title_starts(text: Text, ends: Array) -> Array:
+    """Where the modifiers before each end begin, reading through "Secretary of State"."""
     tokens = text.tokens
+    is_hyphen = tokens.word == Word.HYPHEN
     is_modifier = numpy.isin(tokens.word, (Word.NAME, Word.NOUN, Word.ADJECTIVE, Word.POSSESSIVE))
-    is_modifier |= (tokens.word == Word.HYPHEN) | shift(tokens.word == Word.HYPHEN, 1)
     is_modifier &= text.to_entities(text.label_of_head) != Entity.TIME
-    starts = previous_where(~is_modifier)[name_starts - 2] + 1
-    earliest = numpy.arange(len(tokens))
-    likely_starts, likely_ends = unpack(text.mentions.keys[text.mentions.confidences >= 0.4])
-    numpy.minimum.at(earliest, likely_ends, likely_starts)
-    reach = earliest[name_ends]
-    is_near = name_starts - reach <= MAX_TITLE_LENGTH
-    return numpy.where(is_near, numpy.minimum(starts, reach), starts)
+    is_modifier |= is_hyphen | shift(is_hyphen, 1) | shift(is_hyphen, -1)
+    is_modifier &= tokens.word != Word.BREAK
+    run_starts = previous_where(~is_modifier)
+    is_link = tokens.reads("of", "for") & shift(text.heads.is_role & (tokens.word == Word.NAME), -1)
+    before = run_starts[ends - 1]
+    return numpy.where(is_link[before], run_starts[before - 1], before) + 1

@@ -118,10 +118,10 @@ class Tokens:
     def doc_number(self, rows: int | Array) -> Any:
         return numpy.searchsorted(self._doc_offsets, self._positions[rows], side="right") - 1
 
-    def span(self, start: int, end: int) -> Span:
+    def span(self, start: int, end: int, label: int | str = 0) -> Span:
         number = self.doc_number(start)
         first, last = self._positions[[start, end - 1]] - self._doc_offsets[number]
-        return self.docs[number][int(first) : int(last) + 1]
+        return Span(self.docs[number], first, last + 1, label)
 
     @cached_property
     def is_nominal(self) -> Array:

@@ -19,9 +19,10 @@ class Fit(IntEnum):
 
     NONE = 0
     SPLIT_AT_NAME = 1  # Either half of "the philosopher | Michael Ruse".
-    CUT_INSIDE_CHILD = 2
-    CUT_AFTER_CHILD = 3
-    WHOLE = 4
+    PAST_APPOSITION = 2
+    CUT_INSIDE_CHILD = 3
+    CUT_AFTER_CHILD = 4
+    WHOLE = 5  # Up to the end of the subtree, or to its first `appos` child.
 
 
 class Tree:
@@ -44,7 +45,12 @@ class Tree:
         numpy.maximum.at(starts, self.governor[outside], last[outside] + 1)
         self.phrase_start = tokens.next_word[starts]
         last -= tokens.word[last] == Word.PUNCTUATION
-        self.last_word = tokens.previous_word[last]
+        self._last_word = tokens.previous_word[last]
+        is_appos = self.relation == hash_string("appos") >> 1
+        apposed = numpy.flatnonzero(is_appos & (self.first > self.governor))
+        self._own_last_word = self._last_word.copy()
+        cuts = tokens.previous_word[self.first[apposed] - 1]
+        numpy.minimum.at(self._own_last_word, self.governor[apposed], cuts)
 
     def find_roots(self, starts: Array, ends: Array) -> Array:
         """The highest word of each range; of equals, the first."""
@@ -68,8 +74,9 @@ class Tree:
         roots, is_clean = lasts, numpy.ones(len(lasts), dtype=bool)
         found = []
         for _ in range(MAX_CLIMB):
-            is_whole = self.last_word[roots] == lasts
-            fit = numpy.where(is_whole, Fit.WHOLE, Fit.CUT_INSIDE_CHILD + is_clean)
+            is_whole, own_last = self._last_word[roots] == lasts, self._own_last_word[roots]
+            fit = numpy.where(lasts == own_last, Fit.WHOLE, Fit.CUT_INSIDE_CHILD + is_clean)
+            fit[lasts > own_last] = Fit.PAST_APPOSITION
             keep = can_root[roots] & (roots <= lasts) & (is_clean | before_pause[lasts])
             found.append((self.phrase_start[roots[keep]], lasts[keep] + 1, fit[keep]))
             climbs = (self.governor[roots] != roots) & (is_whole | before_pause[lasts])

@@ -13,7 +13,7 @@ from spacy_nested.appositions.gazetteers import Gazetteer
 
 # Each is the most general hypernym that still suits a HEAD of that type.
 ROOT_SYNSETS = {
-    Gazetteer.PERSON: "person.n.01",
+    Gazetteer.PERSON: "person.n.01 operator.n.02",
     Gazetteer.ORGANIZATION: ("organization.n.01 body.n.02 assembly.n.04 movement.n.04 press.n.02"),
     Gazetteer.LOCATION: (
         "location.n.01 body_of_water.n.01 land.n.04 geological_formation.n.01 "
@@ -34,7 +34,9 @@ def build_gazetteers(wordnet: Any) -> dict[Gazetteer, set[str]]:
         gazetteer: words_under(wordnet, roots.split(), COMMON_SENSES)
         for gazetteer, roots in ROOT_SYNSETS.items()
     }
-    gazetteers[Gazetteer.ROLE] = words_under(wordnet, ["person.n.01"], senses=1)
+    gazetteers[Gazetteer.ROLE] = words_under(
+        wordnet, ROOT_SYNSETS[Gazetteer.PERSON].split(), senses=1
+    )
     famous = {
         name.lower()
         for synset in wordnet.all_synsets("n")

@@ -1,0 +1,90 @@
+import pytest
+
+from spacy_nested.annotations import get_appositions
+from tests.appositions.parses import pipeline, tagged, texts
+
+ANN = "Ann/NNP/PERSON Lee/NNP/PERSON"
+
+
+@pytest.fixture(scope="module")
+def nlp():
+    """Its classifier accepts nothing, so only the rules for ages and titles speak."""
+    return pipeline(threshold=1.0, titles=True)
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        (f"{ANN} ,/, 38/CD ,/, won/VBD", ("Ann Lee", "38")),
+        (f"Police/NNS held/VBD {ANN} ,/, 38/CD ./.", ("Ann Lee", "38")),
+        (f"{ANN} (/-LRB- 38/CD )/-RRB- won/VBD", ("Ann Lee", "38")),
+        (f"{ANN} ,/, aged/VBN 7/CD ,/, scored/VBD", ("Ann Lee", "aged 7")),
+        (f"{ANN} ,/, 38/CD years/NNS old/JJ ,/, won/VBD", ("Ann Lee", "38 years old")),
+        ("The/DT lorry/NN driver/NN ,/, 52/CD ,/, fled/VBD", ("The lorry driver", "52")),
+    ],
+)
+def test_an_age_describes_the_person_before_it(nlp, line, expected):
+    doc = nlp(tagged(nlp.vocab, line))
+    assert texts(doc) == [expected]
+    assert get_appositions(doc)[0].kinds == ("age",)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "On/IN March/NNP/DATE ,/, 12/CD ,/, it/PRP fell/VBD",
+        "Leeds/NNP/ORG ,/, 3/CD ,/, Hull/NNP/ORG ,/, 1/CD ./.",
+        f"{ANN} ,/, 12/CD goals/NNS ,/, won/VBD",
+        f"{ANN} ,/, 1984/CD ,/, won/VBD",
+        f"{ANN} (/-LRB- 82/CD )/-RRB- scored/VBD most/JJS",
+        "As/IN Lee/NNP/PERSON (/-LRB- 12/CD )/-RRB- shows/VBZ",
+        f"{ANN} ,/, 6/CD ,/, 4/CD ,/, 7/CD ./.",
+        f"{ANN} ,/, 12/CD ,/, May/NNP/DATE 2020/CD/DATE",
+    ],
+)
+def test_dates_scores_counts_and_citations_are_not_ages(nlp, line):
+    assert texts(nlp(tagged(nlp.vocab, line))) == []
+
+
+@pytest.mark.parametrize(
+    ("line", "title"),
+    [
+        ("Home/NNP Secretary/NNP", "Home Secretary"),
+        ("On/IN Monday/NNP/DATE former/JJ President/NNP", "former President"),
+        ("Secretary/NNP of/IN State/NNP", "Secretary of State"),
+        ("Panama/NNP/GPE coach/NN", "Panama coach"),
+        ("Sen./NNP", "Sen."),
+    ],
+)
+def test_a_title_is_split_from_the_name_after_it(nlp, line, title):
+    doc = nlp(tagged(nlp.vocab, f"{line} {ANN} won/VBD"))
+    assert texts(doc) == [("Ann Lee", title)]
+    [apposition] = get_appositions(doc)
+    assert (apposition.kinds, apposition.label_) == (("title",), "PERSON")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        f"Mrs/NNP {ANN} won/VBD",
+        "Martin/NNP/PERSON Luther/NNP/PERSON King/NNP/PERSON Jr./NNP/PERSON won/VBD",
+        "General/NNP/ORG Motors/NNP/ORG won/VBD",
+        "the/DT Prime/NNP/PERSON Minister/NNP/PERSON won/VBD",
+        "told/VBD the/DT President/NNP Monday/NNP/DATE",
+        f"the/DT Mayor/NNP of/IN {ANN}",
+    ],
+)
+def test_honorifics_surnames_and_companies_are_not_titles(nlp, line):
+    assert texts(nlp(tagged(nlp.vocab, line))) == []
+
+
+def test_titles_are_off_by_default():
+    nlp = pipeline(threshold=1.0)
+    assert texts(nlp(tagged(nlp.vocab, f"President/NNP {ANN} won/VBD"))) == []
+
+
+def test_a_title_an_age_and_a_description_share_one_head():
+    nlp = pipeline(system="pattern", titles=True)
+    doc = nlp(tagged(nlp.vocab, f"Judge/NNP {ANN} ,/, 61/CD ,/, a/DT widow/NN ,/, won/VBD"))
+    assert texts(doc) == [("Ann Lee", "Judge", "61", "a widow")]
+    assert get_appositions(doc)[0].kinds == ("title", "age", "description")
