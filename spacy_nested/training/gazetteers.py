@@ -1,6 +1,6 @@
 """Build the gazetteers of `appositions` from WordNet.
 
-python -m spacy_nested.training.gazetteers OUTPUT_FOLDER
+python -m spacy_nested.training.gazetteers NLTK_DATA OUTPUT
 """
 
 from collections.abc import Iterable
@@ -77,10 +77,12 @@ def pluralize(words: Iterable[str]) -> set[str]:
     return set(map(inflect.engine().plural_noun, words))
 
 
-def main(output: Path) -> None:
+def main(nltk_data: Path, output: Path) -> None:
     """Write one word list per gazetteer, and WordNet's licence, into the folder OUTPUT."""
+    import nltk
     from nltk.corpus import wordnet
 
+    nltk.data.path.insert(0, str(nltk_data.resolve()))
     gazetteers = build_gazetteers(wordnet)
     output.mkdir(parents=True, exist_ok=True)
     for gazetteer, words in gazetteers.items():
