@@ -14,6 +14,7 @@ from spacy_nested.formats.record import Bounds, Record, join_sentences, place
 from spacy_nested.formats.tally import Tally, quote
 
 TAG = re.compile(r"O|[BILUESM]-.+", re.IGNORECASE)
+_STARTS_NOTHING = re.compile(r"O|[IM]-.+", re.IGNORECASE)
 _FILLERS = ("", "_", "-")
 _NEW_DOCUMENT = re.compile(r"([0-9]+\s+)?-DOCSTART-(\s|$)|#\s*newdoc\b", re.IGNORECASE)
 
@@ -27,7 +28,12 @@ class _Row:
 
 
 def read(path: Path, encoding: str, tally: Tally) -> Iterator[Record]:
-    rows = _rows(path, encoding)
+    rows = []
+    for row in _rows(path, encoding):
+        if not row.cells[0] and all(map(_STARTS_NOTHING.fullmatch, row.cells[1:])):
+            tally.skip("tokens", "white space", place(path, row.line))
+        else:
+            rows.append(row)
     if not rows:
         return
     word = int(_has_index(rows))
@@ -55,7 +61,7 @@ def _rows(path: Path, encoding: str) -> list[_Row]:
     rows = []
     document = sentence = 0
     for number, padded in read_lines(path, encoding):
-        line = padded.strip()
+        line = padded.rstrip().lstrip(" ")
         if not line:
             sentence += 1
         elif _NEW_DOCUMENT.match(line):

@@ -1,5 +1,6 @@
 """What every record must satisfy, whatever format it came from."""
 
+import re
 from dataclasses import replace
 from itertools import accumulate
 
@@ -10,6 +11,9 @@ from spacy_nested.formats.record import Bounds, Record
 from spacy_nested.formats.tally import Tally, quote
 
 MAX_DOCUMENT_CHARS = 10_000_000
+# spaCy's tokenizer peels signs off one at a time, which is quadratic in the length of a run.
+MAX_SIGNS_IN_A_ROW = 2000
+_SIGNS = re.compile(r"(?:[^\w\s]|_)++")
 
 
 def check_bounds(text: str, bounds: Bounds, what: str = "span") -> None:
@@ -37,6 +41,8 @@ def clean(record: Record, tally: Tally) -> Record:
     """Refuse what is wrong; trim white space, and skip what is blank or doubled, with a count."""
     if len(record.text) > MAX_DOCUMENT_CHARS:
         raise InputError(f"a document has over {MAX_DOCUMENT_CHARS:,} characters, the limit")
+    if any(len(run) > MAX_SIGNS_IN_A_ROW for run in _SIGNS.findall(record.text)):
+        raise InputError(f"the text has over {MAX_SIGNS_IN_A_ROW:,} signs in a row, the limit")
     mentions = None if record.mentions is None else _clean_mentions(record, record.mentions, tally)
     appositions = []
     for apposition in record.appositions or ():

@@ -86,7 +86,7 @@ def make_record(doc: Doc, key: str) -> Record:
 
     record = Record(doc.text, doc_id(doc), fields=get_fields(doc))
     if key in doc.spans:
-        record.mentions = [_moved(mention, in_chars) for mention in get_mentions(doc, key)]
+        record.mentions = [_moved(m, in_chars) for m in get_mentions(doc, key) if m.start < m.end]
     if has_appositions(doc):
         record.appositions = [
             AppositionBounds(

@@ -82,9 +82,17 @@ def _tokens(item: dict[str, Any], text: str) -> list[Bounds]:
             raise InputError(f"token {quote(token)} is not in the text after character {offset}")
         if start < offset:
             raise InputError(f"token {start}-{end} starts before the previous token ends")
+        _check_blank(text[offset:start])
         tokens.append((start, end))
         offset = end
+    if tokens:
+        _check_blank(text[offset:])
     return tokens
+
+
+def _check_blank(gap: str) -> None:
+    if gap.strip():
+        raise InputError(f'"tokens" leaves out {quote(gap.strip())}')
 
 
 def _quoted_bounds(item: dict[str, Any], text: str, what: str) -> Bounds:

@@ -132,14 +132,18 @@ def _utf16(text: str) -> Reading:
 
 
 def write(records: Iterable[Record], path: Path, tally: Tally) -> None:
-    tasks = ",\n".join(json.dumps(_task(record), ensure_ascii=False) for record in records)
+    tasks = ",\n".join(json.dumps(_task(record, tally), ensure_ascii=False) for record in records)
     path.write_bytes(f"[\n{tasks}\n]\n".encode())
 
 
-def _task(record: Record) -> dict[str, Any]:
+def _task(record: Record, tally: Tally) -> dict[str, Any]:
     task: dict[str, Any] = {"data": present(id=record.id) | record.fields | {"text": record.text}}
     if record.appositions is not None:
         task["meta"] = {_HAS_APPOSITIONS: True}
+        if record.mentions is None:
+            tally.adjust(
+                "documents", "only appositions, read back as no mentions", quote(record.id)
+            )
     if record.mentions is not None or record.appositions is not None:
         regions, relations = to_regions(record)
         results = [*map(_region_json, regions), *map(_relation_json, relations)]

@@ -35,7 +35,7 @@ def read(path: Path, encoding: str, tally: Tally) -> Iterator[Record]:
                 raise InputError(cause, path, number)
     record.mentions, record.appositions = list(mentions.values()), []
     for number, left, right in links:
-        if missing := {left, right} - mentions.keys():
+        if missing := {left, right}.difference(mentions):
             raise InputError(f"no mention has the id {quote(min(missing))}", path, number)
         first, second = mentions[left], mentions[right]
         record.apposed.append(((first.start, first.end), (second.start, second.end)))

@@ -85,7 +85,7 @@ def add_regions(
             tally.skip("relations", "not appositions", example)
             continue
         with located(record.path, line):
-            if missing := {relation.source, relation.target} - by_id.keys():
+            if missing := {relation.source, relation.target}.difference(by_id):
                 raise InputError(f"no span has the id {quote(min(missing))}")
             source, target = by_id[relation.source], by_id[relation.target]
             record.appositions = []

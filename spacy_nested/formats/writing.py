@@ -7,6 +7,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_nested.annotations import is_companion
+from spacy_nested.annotations.groups import read_rows
 from spacy_nested.formats import brat, docbin, jsonl, label_studio
 from spacy_nested.formats.docs import doc_id, make_record, other_user_data, token_bounds
 from spacy_nested.formats.record import Record
@@ -29,6 +30,8 @@ def _records(docs: list[Doc], to: str, nlp: Language, key: str, tally: Tally) ->
         if to == "jsonl" and token_bounds(doc) != token_bounds(nlp.tokenizer(record.text)):
             record.tokens = token_bounds(doc)
         where = f"document {quote(doc_id(doc) or number)}"
+        if empty := len(doc.spans.get(key, [])) - len(record.mentions or ()):
+            tally.skip("spans", "empty, or no longer on whole tokens", where, empty)
         for what, count in _left_behind(doc, key):
             if count:
                 tally.skip(what, f"{to} has no place for them; .spacy does", where, count)
@@ -36,7 +39,7 @@ def _records(docs: list[Doc], to: str, nlp: Language, key: str, tally: Tally) ->
 
 
 def _left_behind(doc: Doc, key: str) -> Iterator[tuple[str, int]]:
-    mentions = doc.spans.get(key, [])
+    mentions = read_rows(doc.spans[key]) if key in doc.spans else []
     covered = {(span.start, span.end, span.label) for span in mentions}
     yield "doc.ents", sum((ent.start, ent.end, ent.label) not in covered for ent in doc.ents)
     for name, group in doc.spans.items():

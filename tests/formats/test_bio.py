@@ -34,6 +34,11 @@ def test_a_mention_ends_with_its_sentence_and_docstart_begins_a_document(save):
     assert counts == {"mentions: started without a B tag": 1}
 
 
+def test_a_white_space_token_is_counted_and_its_tag_is_no_word(save):
+    (doc,), counts = read_counted(save("a.bio", "a\tB-X\tO\n \tI-X\tO\nb\tI-X\tO\n"))
+    assert (labelled(doc), counts) == ([("a b", "X")], {"tokens: white space": 1})
+
+
 @pytest.mark.parametrize(
     ("line", "cause"), [("c X-PER", "'X-PER' is not a tag"), ("c", "expected a token and then")]
 )

@@ -65,6 +65,11 @@ def test_nesting_is_limited():
         build(Record("a", mentions=mentions))
 
 
+def test_a_run_of_signs_is_limited():
+    with pytest.raises(InputError, match="over 2,000 signs in a row"):
+        build(Record("a " + "(_" * 1001))
+
+
 def test_a_document_is_limited_in_length():
     with pytest.raises(InputError, match="over 10,000,000 characters"):
         build(Record("a" * (checks.MAX_DOCUMENT_CHARS + 1)))

@@ -36,6 +36,12 @@ def test_given_tokens_are_used_and_token_end_is_inclusive(save):
     assert labelled(doc) == [("New York can't", "X")]
 
 
+@pytest.mark.parametrize("tokens", [["a"], ["a", "d"]])
+def test_tokens_that_leave_out_words_are_refused(save, tokens):
+    with pytest.raises(InputError, match=""":1: "tokens" leaves out 'b c"""):
+        read_one(save("a.jsonl", {"text": "a b c d", "tokens": tokens}))
+
+
 def test_what_prodigy_did_not_accept_is_counted(save):
     spans = [span(0, 1, source="model"), span(2, 3, answer="reject")]
     path = save("a.jsonl", {"text": "a b", "spans": spans}, {"text": "c", "answer": "ignore"})

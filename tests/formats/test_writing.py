@@ -114,6 +114,15 @@ def test_what_another_format_cannot_hold_is_counted(users_docbin, tmp_path):
     }
 
 
+def test_an_empty_span_in_a_docbin_is_counted(tmp_path):
+    doc = Doc(spacy.blank("xx").vocab, ["Ann"])
+    doc.spans["sc"] = [Span(doc, 0, 1, "X"), Span(doc, 1, 1, "X")]
+    DocBin(docs=[doc]).to_disk(tmp_path / "in.spacy")
+    output, report = written(tmp_path / "in.spacy", tmp_path, "jsonl")
+    assert labelled(read_one(output)) == [("Ann", "X")]
+    assert list(report.tally.skipped) == [("spans", "empty, or no longer on whole tokens")]
+
+
 def test_ents_can_join_the_mentions(users_docbin, tmp_path):
     output, _ = written(users_docbin, tmp_path, "jsonl", from_ents=True)
     assert labelled(read_one(output)) == [("Ann Lee", "PER"), ("Lee", "X")]
