@@ -28,7 +28,7 @@ FUNCTION_WORDS = (
     | _words(
         """
         about after along also among another any are around as before behind between both but by
-        during each even every for from had has have her here herself him himself his i including
+        during each either neither even every for from had has have her here herself him himself his i including
         into is it its itself just me my near not now of only other our outside over she since some
         such than that their them themselves then there these they this those through under uh um
         was we were when where which while who whom whose with within without you your
@@ -56,7 +56,7 @@ TITLES = (
         democrat det detective doctor dr elect emeritus father fr gen gov hon honorable honourable
         imam lady lieut lt madam madame maj mademoiselle messrs miss mister mlle mme monsieur mr mrs
         ms mx pastor pm pres prof pvt rabbi rep republican rev reverend sen sgt shah sheikh sir
-        sister supt uncle vp writer
+        sister supt uncle undersecretary vp writer
         """
     )
 )

@@ -109,10 +109,25 @@ class Phrase:
         if not proper:
             return (0, 1) if len(self.words) == 1 else None
         in_head = [at for at in self.head if self.is_proper(at)]
-        # In "Paris, France" the name comes first, wherever the head is.
-        if in_head and (is_person or "," not in map(self.lower, range(proper[0], in_head[0]))):
-            return in_head[0], in_head[-1] + 1
-        return self._guess_anchor(proper)
+        if (
+            not in_head
+            # In "Paris, France" the name comes first, wherever the head is.
+            or (not is_person and "," in map(self.lower, range(proper[0], in_head[0])))
+            # A head that has fallen on a modifier, as in "[Korea]'s news agency Yonhap".
+            or any(start <= in_head[0] and in_head[-1] < end for start, end in self._modifiers())
+        ):
+            return self._guess_anchor(proper)
+        # A common noun ends a description, as in "US team Cloud9".
+        nouns = [at for at in range(in_head[0], in_head[-1]) if self._is_common(at)]
+        return next(at for at in in_head if at > max(nouns, default=-1)), in_head[-1] + 1
+
+    def _modifiers(self) -> list[tuple[int, int]]:
+        return [span for span in self.nested if self.has_capitals and span[1] < len(self.words)]
+
+    def _is_common(self, at: int) -> bool:
+        word = self.lower(at)
+        is_small = word in lexicon.FUNCTION_WORDS or word in lexicon.LINKS
+        return word.isalpha() and not is_small and not self.is_proper(at)
 
     def _guess_anchor(self, proper: list[int]) -> tuple[int, int]:
         """The last proper word before the first comma or preposition that follows one."""
@@ -133,13 +148,13 @@ class Phrase:
                 start -= 1
                 continue
             before = start - 1
-            while self.lower(before) in links:
+            while self.lower(before) in links or self.lower(before).isdigit():
                 before -= 1
             # A possessor that is a mention of its own owns the thing: "[Chad's] Central Bank".
-            if self.lower(start - 1) in lexicon.POSSESSIVES and (
-                start in self.nested_ends or start - 1 in self.nested_ends
+            if self.lower(before + 1) in lexicon.POSSESSIVES and (
+                before + 1 in self.nested_ends or before + 2 in self.nested_ends
             ):
-                return start
+                return before + 2
             if before == start - 1 or not self.is_proper(before):
                 return start
             start = before
@@ -215,7 +230,7 @@ def _find_person(phrase: Phrase, start: int, end: int) -> tuple[int, int] | None
         end -= 1
     if phrase.is_title(end - 1) and not _is_surname(phrase, start, end - 1):
         return _find_after_title(phrase, end)
-    if phrase.lower(end) in ("&", *lexicon.CONJUNCTIONS):
+    if phrase.lower(end) in ("&", *lexicon.CONJUNCTIONS) or phrase.lower(start - 1) == "&":
         return None
     start = _skip_titles(phrase, start, end)
     # "Peter the Great" and "Joan of Arc", but not "Fung of [ADPL]".
@@ -253,9 +268,11 @@ def _skip_titles(phrase: Phrase, start: int, end: int) -> int:
     while last > start and (phrase.is_suffix(last) or phrase.lower(last) == ","):
         last -= 1
     for at in range(last - 1, start - 1, -1):
-        if phrase.lower(at) in lexicon.GIVEN_NAME_TITLES and last - at < 2:
-            continue
-        if phrase.is_title(at):
+        # "Dean Martin" is a name, while "Dean Ann Lee" and "Economist Ann Lee" have a title.
+        is_doubtful = (
+            phrase.lower(at) in lexicon.GIVEN_NAME_TITLES or phrase.lower(at)[-3:] == "ist"
+        )
+        if last - at > 1 if is_doubtful else phrase.is_title(at):
             return at + 1
     after_nested = phrase.nested_end.get(start, end)
     if last - after_nested >= 1 and phrase.nested[start, after_nested].lower() not in (

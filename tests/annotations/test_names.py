@@ -41,11 +41,16 @@ ANY_CASE = [
     ("the 117th Congress", "organization", "Congress", [], "117th Congress"),
     ("Trinidad and Tobago", "place", "Trinidad", [], "Trinidad and Tobago"),
     ("Chad, Mali and Niger", "place", "Chad", ["Chad", "Mali", "Niger"], None),
+    ("Carrano & Biewener", "person", "Carrano", ["Carrano"], None),
     ("Albert and Marcia", "person", "Albert", [], None),
     ("Malaysia's Prime Minister", "person", "Prime Minister", ["Malaysia's"], None),
     ("the King of Spain", "person", "King", ["Spain"], None),
 ]
 WITH_CAPITALS = [
+    ("US team Cloud9", "organization", "US team Cloud9", [], "Cloud9"),
+    ("Korea's news agency Yonhap", "organization", "Korea", ["Korea's"], "Yonhap"),
+    ("Italy's la Repubblica", "organization", "Repubblica", ["Italy's"], "la Repubblica"),
+    ("Economist Ann Lee", "person", "Economist Ann Lee", [], "Ann Lee"),
     ("Secretary of State John Kerry", "person", "Secretary", [], "John Kerry"),
     ("Sir Keir Starmer MP", "person", "Sir Keir Starmer MP", [], "Keir Starmer"),
     ("King Henry VIII", "person", "King Henry", [], "Henry VIII"),
@@ -53,7 +58,7 @@ WITH_CAPITALS = [
     ("Civic Party's Claudia Mo", "person", "Civic Party", [], "Claudia Mo"),
     ("Paris, France", "place", "France", ["France"], "Paris"),
     ("the Treaty on Open Skies", "abstract", "Treaty", [], "Treaty on Open Skies"),
-    ("the London 2012 Olympics", "event", "London", ["2012"], "London 2012 Olympics"),
+    ("the London 2012 Olympics", "event", "London", ["London", "2012"], "London 2012 Olympics"),
     ("Émile\nZola", "person", "Zola", [], "Émile\nZola"),
 ]
 
