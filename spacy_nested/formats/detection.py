@@ -90,7 +90,8 @@ def _folder_format(folder: Path, files: list[Path], encoding: str) -> str:
         found.pop(None, None)
         if len(found) > 1:
             listed = " and ".join(f"{name} ({file})" for name, file in found.items())
-            raise InputError(f"holds files in {listed}; choose one with --format", folder)
+            advice = "name a subfolder, or choose one with --format"
+            raise InputError(f"holds files in {listed}; {advice}", folder)
         if found:
             return str(next(iter(found)))
     for file in files:

@@ -33,6 +33,6 @@ def test_a_folder_is_searched_past_hidden_files_and_paperwork(save, tmp_path):
 def test_a_folder_of_two_formats_asks_which(save, tmp_path):
     save("a.conllu", "")
     save("b.bio", "")
-    with pytest.raises(InputError, match=r"conllu .* and bio .*; choose one with --format"):
+    with pytest.raises(InputError, match=r"conllu .* and bio .* choose one with --format"):
         detect(tmp_path)
     assert detect(tmp_path, "bio") == ("bio", ["b.bio"])
