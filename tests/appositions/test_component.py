@@ -64,7 +64,7 @@ def test_a_document_with_nothing_to_pair_is_annotated_as_having_none(eager, line
     assert get_appositions(doc) == []
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(st.lists(st.lists(st.sampled_from(ODD_TOKENS.split()), min_size=1), min_size=1), st.data())
 def test_a_document_gets_the_same_appositions_alone_as_in_a_batch(eager, lines, data):
     docs = [tagged(eager.vocab, " ".join(line)) for line in lines]

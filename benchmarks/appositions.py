@@ -1,0 +1,286 @@
+"""Table 4 of Radford and Curran for GUM: every system and ablation, with bootstrap intervals.
+
+Classifiers train on held-out predictions of GUM train, and are scored on gold tokens of dev and
+test together. A pair must have exact bounds; roles are ignored. RUNS keeps the parsers and
+predictions, and a file that is already there is not made again.
+"""
+
+import argparse
+import csv
+import random
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import cache
+from pathlib import Path
+
+import numpy
+import spacy
+from spacy.cli.train import train
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.training.loop import create_train_batches
+from spacy.util import fix_random_seed, load_config, load_model_from_config, registry
+
+from spacy_nested.annotations import Apposition, get_appositions, set_appositions
+from spacy_nested.appositions.labels import Entity, entity_of
+from spacy_nested.appositions.marks import remove_marks
+from spacy_nested.formats import doc_id
+from spacy_nested.loading import load_pipeline
+from spacy_nested.scoring.metrics import apposition_pairs, bounds_of
+from spacy_nested.training.held_out import create_held_out_corpus, write_held_out
+
+CONFIGS = Path(__file__).parent.parent / "configs"
+STOCK = "en_core_web_sm"
+RESAMPLES = 2000
+NO_SYNTAX, NO_SEMANTICS = {"syntactic_constraint": False}, {"semantic_features": False}
+# Each column's settings, and what the reader takes from the gold data.
+COLUMNS = {
+    "Full": ({}, ()),
+    "-syn": (NO_SYNTAX, ()),
+    "-sem": (NO_SEMANTICS, ()),
+    "-both": (NO_SYNTAX | NO_SEMANTICS, ()),
+    "Gold parses": ({}, ("gold_parses",)),
+    "Gold entities": ({}, ("gold_entities",)),
+    "Both gold": ({}, ("gold_parses", "gold_entities")),
+}
+# Each row's system, its parser, and the columns that apply to it.
+ROWS = {
+    "pattern": ("pattern", "plain", ["Full", "Gold parses", "Gold entities", "Both gold"]),
+    "adjacent": (
+        "adjacent",
+        "plain",
+        ["Full", "-syn", "Gold parses", "Gold entities", "Both gold"],
+    ),
+    "rule": ("rule", "plain", ["Full", "-syn", "Gold parses", "Gold entities", "Both gold"]),
+    "parser": ("parser", "labelled", ["Full", "-syn"]),
+    "phrase": ("phrase", "plain", list(COLUMNS)),
+    "joint": ("joint", "plain", list(COLUMNS)),
+    "joint, labelled parser": ("joint", "labelled", ["Full", "-syn", "-sem", "-both"]),
+}
+
+
+class Data:
+    """Gold corpora with predictions, as Examples."""
+
+    def __init__(self, options: argparse.Namespace):
+        self.options = options
+        self.nlp = spacy.blank("en")
+        self.read = cache(self._read)
+
+    def _read(self, corpus: str, split: str, parser: str, gold: tuple[str, ...]) -> list[Example]:
+        source = self.options.corpora / corpus / f"{split}.spacy"
+        predicted = self.options.runs / f"{corpus}.{split}.{parser}.spacy"
+        if not predicted.exists():
+            write_held_out(source, predicted, self._stages(split, parser), self.options.folds)
+        return list(
+            create_held_out_corpus(source, predicted, **dict.fromkeys(gold, True))(self.nlp)
+        )
+
+    def _stages(self, split: str, parser: str) -> list[str]:
+        if split == "train":
+            return [str(CONFIGS / "parser.cfg"), str(CONFIGS / "mentions.cfg")]
+        if parser == "plain":
+            return [self.options.model]
+        only_mentions = self.options.runs / "mentions"
+        if not only_mentions.exists():
+            nlp = load_pipeline(self.options.model)
+            for name in set(nlp.pipe_names) - {"nested_mentions"}:
+                nlp.remove_pipe(name)
+            nlp.to_disk(only_mentions)
+        return [STOCK if parser == "stock" else self._labelled_parser(), str(only_mentions)]
+
+    def _labelled_parser(self) -> str:
+        folder, corpus = self.options.runs / "labelled", self.options.corpora / "gum-open"
+        if not folder.exists():
+            overrides = {
+                f"paths.{name}": str(corpus / f"{name}.spacy") for name in ("train", "dev")
+            }
+            overrides |= {"vars.marks": True, "components.parser.min_action_freq": 1}
+            train(CONFIGS / "parser.cfg", folder, overrides=overrides)
+        return str(folder / "model-last")
+
+    def training(self, gold: tuple[str, ...] = ()) -> list[Example]:
+        return self.read("gum-open", "train", "plain", gold)
+
+    def scored(self, corpus: str, parser: str, gold: tuple[str, ...] = ()) -> list[Example]:
+        return [eg for split in ("dev", "test") for eg in self.read(corpus, split, parser, gold)]
+
+
+def fit(examples: list[Example], settings: dict) -> bytes:
+    """The classifiers, trained as `spacy train configs/appositions.cfg` would train them."""
+    overrides = {f"components.appositions.{name}": value for name, value in settings.items()}
+    config = load_config(CONFIGS / "appositions.cfg", overrides)
+    nlp = load_model_from_config(config, auto_fill=True)
+    training = registry.resolve(nlp.config.interpolate()["training"])
+    fix_random_seed(training["seed"])
+    component = nlp.get_pipe("appositions")
+    component.initialize(lambda: examples)
+    batches = create_train_batches(nlp, lambda _: examples, training["batcher"], 0)
+    for _, (_, batch) in zip(range(training["max_steps"]), batches, strict=False):
+        component.update(batch, drop=training["dropout"], sgd=training["optimizer"])
+        training["optimizer"].step_schedules()
+    return component.to_bytes()
+
+
+def run(nlp: Language, weights: bytes, examples: list[Example], settings: dict) -> list[Example]:
+    component = nlp.create_pipe("appositions", config=settings).from_bytes(weights)
+    list(component.pipe(example.predicted for example in examples))
+    return examples
+
+
+def read_appos_arcs(doc: Doc) -> None:
+    """What users write today: each `appos` subtree, and its governor's up to that child."""
+    appositions = []
+    for token in doc:
+        if token.dep_ == "appos" and token.head.i < token.i:
+            head = trim(doc, token.head.left_edge.i, token.left_edge.i)
+            attr = trim(doc, token.left_edge.i, token.right_edge.i + 1)
+            appositions += [Apposition(head, [attr])] if len(head) and len(attr) else []
+    set_appositions(doc, appositions)
+
+
+def trim(doc: Doc, start: int, end: int):
+    words = [token.i for token in doc[start:end] if not token.is_punct]
+    return doc[words[0] : words[-1] + 1] if words else doc[0:0]
+
+
+def unordered_pairs(doc: Doc) -> set[frozenset]:
+    return set(map(frozenset, apposition_pairs(doc)))
+
+
+def pairs_about_people_and_organizations(doc: Doc) -> set[frozenset]:
+    return {
+        frozenset((bounds_of(each.head), bounds_of(attr)))
+        for each in get_appositions(doc)
+        if entity_of(each.label_ or each.head.label_) in (Entity.PERSON, Entity.ORGANIZATION)
+        for attr in each.attrs
+    }
+
+
+def count(examples: Iterable[Example], pairs: Callable = unordered_pairs) -> numpy.ndarray:
+    """(documents, 3): right, predicted and gold pairs."""
+    sets = [(pairs(example.predicted), pairs(example.reference)) for example in examples]
+    return numpy.array([(len(found & gold), len(found), len(gold)) for found, gold in sets])
+
+
+def f1(totals: numpy.ndarray) -> numpy.ndarray:
+    return 200 * totals[..., 0] / (totals[..., 1] + totals[..., 2]).clip(min=1)
+
+
+def in_full(counts: numpy.ndarray) -> str:
+    """P, R, F1, and a 95% interval for F1 from resampling documents."""
+    right, found, gold = totals = counts.sum(axis=0)
+    samples = numpy.random.default_rng(0).choice(counts, (RESAMPLES, len(counts))).sum(axis=1)
+    low, high = numpy.percentile(f1(samples), [2.5, 97.5])
+    precision, recall = 100 * right / max(found, 1), 100 * right / gold
+    return f"{precision:.1f} / {recall:.1f} / {f1(totals):.1f} ({low:.0f}–{high:.0f})"
+
+
+def print_table_4(data: Data) -> None:
+    weights = {
+        name: fit(data.training(gold), settings) for name, (settings, gold) in COLUMNS.items()
+    }
+    header = ["System", "P / R / F1 (95%)", *list(COLUMNS)[1:], "LitBank"]
+    print(f"| {' | '.join(header)} |\n{'|---' * len(header)}|")
+    candidate_recall = {}
+    for title, (system, parser, applicable) in ROWS.items():
+        cells = dict.fromkeys([*COLUMNS, "LitBank"], "")
+        for name in applicable:
+            settings, gold = COLUMNS[name]
+            examples = data.scored("gum", parser, gold)
+            counts = count(run(data.nlp, weights[name], examples, {"system": system, **settings}))
+            cells[name] = in_full(counts) if name == "Full" else f"{f1(counts.sum(axis=0)):.1f}"
+            if system == "adjacent":
+                candidate_recall[name] = f"{100 * counts[:, 0].sum() / counts[:, 2].sum():.1f}"
+        fiction = run(data.nlp, weights["Full"], data.scored("litbank", parser), {"system": system})
+        cells["LitBank"] = f"{f1(count(fiction).sum(axis=0)):.1f}"
+        print(f"| {title} | {' | '.join(cells.values())} |", flush=True)
+    baseline = [data.scored(corpus, "stock") for corpus in ("gum", "litbank")]
+    for example in (*baseline[0], *baseline[1]):
+        read_appos_arcs(example.predicted)
+    gum, litbank = map(count, baseline)
+    blanks = " | " * len(COLUMNS)
+    print(f"| `appos` arcs of {STOCK} | {in_full(gum)}{blanks}{f1(litbank.sum(axis=0)):.1f} |")
+    print(f"\nCandidate recall: {candidate_recall}")
+
+
+def print_pipelines(data: Data) -> None:
+    """The classifier as shipped, with no further training."""
+    weights = load_pipeline(data.options.model).get_pipe("appositions").to_bytes()
+    for title, corpus, parser, settings in [
+        (f"After {STOCK} alone", "gum", "stock", {"mentions_key": "absent"}),
+        (f"After {STOCK} and nested_mentions", "gum", "stock", {}),
+        ("The pipeline, on LitBank", "litbank", "plain", {}),
+        ("The pipeline", "gum", "plain", {}),
+    ]:
+        examples = run(data.nlp, weights, data.scored(corpus, parser), settings)
+        print(f"{title}: {in_full(count(examples))}")
+    print(f"  with roles, derived by specificity: {in_full(count(examples, apposition_pairs))}")
+    about = count(examples, pairs_about_people_and_organizations)
+    print(f"  people and organisations: {in_full(about)}")
+    print(f"  roles in news, dev and test: {check_roles(examples)}")
+
+
+def check_roles(examples: Iterable[Example]) -> str:
+    """Against model-labelled roles. Datelines and pairs of two names have no right answer."""
+    with Path(__file__).with_name("news_roles.tsv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    found = {doc_id(example.reference): apposition_pairs(example.predicted) for example in examples}
+    outcomes: Counter[bool] = Counter()
+    for row in rows:
+        left, right = ((int(row[f"{s}_start"]), int(row[f"{s}_end"])) for s in ("left", "right"))
+        pairs = found.get(row["document"], set())
+        if row["head"] != "either" and {(left, right), (right, left)} & pairs:
+            outcomes[((left, right) in pairs) == (row["head"] == "left")] += 1
+    return f"{outcomes[True]} of {outcomes.total()} right"
+
+
+def cross_validate(data: Data, examples: list[Example], folds: int = 5) -> list[Example]:
+    examples = random.Random(0).sample(examples, len(examples))
+    for fold in range(folds):
+        others = [example for at, example in enumerate(examples) if at % folds != fold]
+        run(data.nlp, fit(others, {}), examples[fold::folds], {})
+    return examples
+
+
+def print_cross_validation(data: Data) -> None:
+    path = data.options.corpora / "gum" / "train.spacy"
+    gold = cross_validate(data, list(create_held_out_corpus(path, path)(data.nlp)))
+    print(f"GUM train, 5-fold, gold parses and mentions: {in_full(count(gold))}")
+    predicted = cross_validate(data, data.training())
+    print(f"GUM train, 5-fold, held-out predictions: {in_full(count(predicted))}")
+    print(f"  roles in news: {check_roles(predicted)}")
+
+
+def print_attachment(data: Data) -> None:
+    for parser in ("plain", "labelled"):
+        examples = [Example(eg.x.copy(), eg.y) for eg in data.scored("gum", parser)]
+        for example in examples:
+            remove_marks(example.predicted)
+        scores = spacy.scorer.Scorer.score_deps(
+            examples, "dep", getter=lambda token, _: token.dep_, ignore_labels=["punct"]
+        )
+        print(f"LAS of the {parser} parser, without marks: {100 * scores['dep_las']:.1f}")
+
+
+PARTS = {
+    "table": print_table_4,
+    "pipelines": print_pipelines,
+    "cross-validation": print_cross_validation,
+    "attachment": print_attachment,
+}
+
+if __name__ == "__main__":
+    arguments = argparse.ArgumentParser(description=__doc__)
+    arguments.add_argument("--corpora", type=Path, required=True, help="gum, gum-open and litbank")
+    arguments.add_argument("--runs", type=Path, required=True)
+    arguments.add_argument("--model", default="spacy_nested")
+    arguments.add_argument("--folds", type=int, default=2, help="for held-out predictions")
+    arguments.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    options = arguments.parse_args()
+    options.runs.mkdir(parents=True, exist_ok=True)
+    shared = Data(options)
+    for part in options.only:
+        PARTS[part](shared)
+        print()
