@@ -63,8 +63,8 @@ def _match(
     gold: set[Item], predicted: set[Item], relate: Callable[[Item, Item], str | None]
 ) -> Iterator[Mistake[Item]]:
     """Pair up items that `relate` finds a class for, one to one, the closest first."""
-    gold_at = _by_bounds(gold)
-    predicted_at = _by_bounds(predicted)
+    gold_at: defaultdict[Bounds, list[Item]] = _by_bounds(gold)
+    predicted_at: defaultdict[Bounds, list[Item]] = _by_bounds(predicted)
     places = [(bounds, bounds) for bounds in gold_at]
     for first, second in overlapping([*gold_at, *predicted_at]):
         places += [(first, second), (second, first)]
