@@ -1,12 +1,12 @@
 """The `spacy-nested` command. Each subcommand is a function in a file of the same name."""
 
 import io
+import signal
 import sys
-from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
+from spacy_nested.cli import convert, evaluate, extract, init, inspect
 from spacy_nested.cli.common import ReportingGroup
 
 app = typer.Typer(
@@ -19,20 +19,14 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["--help", "-h"]},
 )
-
-
-@app.callback()
-def root() -> None:
-    pass
-
-
-for name in ("extract", "convert", "inspect", "init", "evaluate"):
-    if find_spec(f"{__name__}.{name}"):
-        app.command()(getattr(import_module(f"{__name__}.{name}"), name))
+for command in (extract.extract, convert.convert, inspect.inspect, init.init, evaluate.evaluate):
+    app.command()(command)
 
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A terminal that lacks a character shows its code, as on standard error.
         sys.stdout.reconfigure(errors="backslashreplace")
+    # Exiting, where the default is to die, removes the draft of an unfinished output.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     app(prog_name="spacy-nested")

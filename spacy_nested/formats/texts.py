@@ -68,7 +68,9 @@ class TextReader:
             ):
                 lines = _read_lines(file, self.encoding)
                 if format == "jsonl":
-                    yield from self._read_records(parse_json_lines(enumerate(lines, 1), name), name)
+                    yield from self._read_records(
+                        parse_json_lines(_number_json_lines(lines), name), name
+                    )
                 elif format in ("csv", "tsv"):
                     yield from self._read_table(lines, name)
                 else:
@@ -99,7 +101,8 @@ class TextReader:
 
     def _read_table(self, lines: Iterator[str], name: str) -> Iterator[tuple[int, Text]]:
         header, rows = read_table(lines, self.text_field)
-        self._check_names(header, "column")
+        if header:
+            self._check_names(header, "column")
         counts = Counter(map(fold, header))
         for wanted in self._wanted():
             if counts[fold(wanted)] > 1 and header.count(wanted) != 1:
@@ -147,7 +150,7 @@ class TextReader:
         present = set(map(fold, names))
         for wanted in self._wanted():
             if fold(wanted) not in present:
-                listed = ", ".join(map(quote, names[:100])) or "none"
+                listed = ", ".join(map(quote, names[:100]))
                 hint = ". Name the one to read with --text-field" * (wanted == self.text_field)
                 raise InputError(f"has no {noun} {quote(wanted)}; its {noun}s are {listed}{hint}")
 
@@ -197,7 +200,8 @@ def _read_lines(file: BinaryIO, encoding: str) -> Iterator[str]:
         while line := stream.readline(MAX_LINE_CHARS + 1):
             if len(line) > MAX_LINE_CHARS:
                 raise _too_long(number)
-            if number == 1 and "\0" in line:
+            # UTF-16 without a byte order mark is valid UTF-8, with a NUL beside each letter.
+            if number == 1 and "\0" in line[:4]:
                 raise InputError(wrong_encoding, line=1)
             yield line.removeprefix(BOM) if number == 1 else line
             number += 1
@@ -208,6 +212,14 @@ def _read_lines(file: BinaryIO, encoding: str) -> Iterator[str]:
         # The wrapper would otherwise close standard input when it is collected.
         if not file.closed:
             stream.detach()
+
+
+def _number_json_lines(lines: Iterator[str]) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(lines, 1):
+        if line.startswith("["):
+            raise InputError("expected one JSON object on each line, not an array", line=number)
+        # Files that were joined with `cat` keep a byte order mark at the start of each part.
+        yield number, line.removeprefix(BOM).rstrip("\r\n")
 
 
 def _find(record: Mapping[str, Any], name: str) -> str:

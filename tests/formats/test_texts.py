@@ -116,6 +116,11 @@ def test_records_without_text_are_skipped_and_counted(folder):
     assert (finding.count, finding.example) == (4, f"{folder}/a.jsonl:1")
 
 
+@pytest.mark.parametrize("name", ["a.txt", "a.csv", "a.jsonl"])
+def test_an_empty_file_holds_no_texts(folder, name):
+    assert read(folder, name, "") == []
+
+
 def test_plain_text_keeps_its_line_ends(folder):
     assert read(folder, "a.txt", "\ufeffAda\r\nBo\r") == [(f"{folder}/a.txt", "Ada\r\nBo\r", {})]
 
@@ -157,7 +162,8 @@ def test_a_docbin_gives_its_ids_and_tokens(folder):
         ("a.jsonl", '{"body": "Ada"}', {}, ": has no field 'text'; its fields are 'body'"),
         ("a.jsonl", '{"text": "Ada"}', {"carry_fields": ["day"]}, ": has no field 'day'"),
         ("a.jsonl", '\n{"text": ["Ada"]}', {}, ":2: the field 'text' holds ['Ada'], not a string"),
-        ("a.jsonl", '{"text": "Ada"}\n{"text": ', {}, ":2: malformed JSON"),
+        ("a.jsonl", '{"text": "Ada"}\n{"text": \n', {}, ":2: malformed JSON"),
+        ("a.jsonl", '[\n{"text": "Ada"}\n]', {}, ":1: expected one JSON object on each line"),
         ("a.txt", "Ada", {"encoding": "rot13"}, ": 'rot13' is not a known text encoding"),
         ("a.txt", "Ada".encode("utf-16-le"), {}, ":1: the text is not UTF-8"),
         ("a", '{"text": "Ada"}', {}, ": this looks like JSON; pass --format jsonl"),
