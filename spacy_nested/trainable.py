@@ -1,16 +1,21 @@
-"""What both components share: saving what was learned, and the bundled weights."""
+"""What both components share: batching, saving what was learned, and the bundled weights."""
 
-from collections.abc import Iterable
+import multiprocessing
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import srsly
+import torch
 from spacy.pipeline import TrainablePipe
+from spacy.tokens import Doc
 
 from spacy_nested.bundled import PIPELINE_PATH
 from spacy_nested.errors import PipelineError
 
 LEARNED_FILE = "learned.msgpack"
+# spaCy's own batches are 1,000 documents, of any length.
+BATCH_TOKENS = 16000
 
 
 class BundledPipe(TrainablePipe):
@@ -47,6 +52,21 @@ class BundledPipe(TrainablePipe):
             self.from_disk(PIPELINE_PATH / self.factory_name)
         except PipelineError as error:
             raise untrained from error
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
+        """Batches hold at most `batch_size` documents, and end once they pass `BATCH_TOKENS`."""
+        if multiprocessing.parent_process():
+            # Torch's threads do not survive a fork, and the other workers need the cores.
+            torch.set_num_threads(1)
+        docs: list[Doc] = []
+        n_tokens = 0
+        for doc in stream:
+            docs.append(doc)
+            n_tokens += len(doc)
+            if n_tokens >= BATCH_TOKENS or len(docs) >= batch_size:
+                yield from super().pipe(docs, batch_size=batch_size)
+                docs, n_tokens = [], 0
+        yield from super().pipe(docs, batch_size=batch_size)
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         self.ensure_weights()

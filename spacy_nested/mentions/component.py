@@ -1,12 +1,10 @@
 """The `nested_mentions` pipeline component."""
 
-import multiprocessing
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
-import torch
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
@@ -27,7 +25,6 @@ from spacy_nested.mentions.selection import Selection
 from spacy_nested.scoring import score_mentions
 from spacy_nested.trainable import BundledPipe
 
-BATCH_TOKENS = 16000
 _SAMPLE_DOCS, _SAMPLE_TOKENS = 10, 100
 # A sourced component is never initialized, so it learns of a wrong key only while training.
 _MAX_UNANNOTATED_FIRST = 2000
@@ -95,21 +92,6 @@ class NestedMentions(BundledPipe):
         if self.has_weights:
             self._extend_labels([label])
         return 1
-
-    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        """Batches hold at most `batch_size` documents, and end once they pass `BATCH_TOKENS`."""
-        if multiprocessing.parent_process():
-            # Torch's threads do not survive a fork, and the other workers need the cores.
-            torch.set_num_threads(1)
-        docs: list[Doc] = []
-        n_tokens = 0
-        for doc in stream:
-            docs.append(doc)
-            n_tokens += len(doc)
-            if n_tokens >= BATCH_TOKENS or len(docs) >= batch_size:
-                yield from super().pipe(docs, batch_size=batch_size)
-                docs, n_tokens = [], 0
-        yield from super().pipe(docs, batch_size=batch_size)
 
     def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
         """Each document's mentions and near misses."""
@@ -255,7 +237,7 @@ def _check_score_weights(nlp: Language, key: str) -> None:
         "threshold": 0.4,
         "keep_kinds": None,
         "keep_labels": None,
-        "label_map": None,
+        "label_map": {},
         "ents": None,
         "overwrite_ents": False,
         "soft_targets": False,

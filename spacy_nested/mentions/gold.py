@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, filterfalse
 
 import numpy as np
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from spacy_nested.annotations import KINDS, Mention, get_mentions, get_near_misses
+from spacy_nested.annotations import KINDS, Mention, get_mentions, get_near_misses, is_companion
 from spacy_nested.errors import PipelineError
 from spacy_nested.hypergraph.crossing import uncrossed
 from spacy_nested.mentions.network import UNKNOWN, SpanTable
@@ -78,7 +78,7 @@ def read_gold(example: Example, key: str, survey: Survey, *, soft: bool) -> list
     reference = example.reference
     if key not in reference.spans:
         survey.unannotated += 1
-        survey.other_keys.update(reference.spans)
+        survey.other_keys.update(filterfalse(is_companion, reference.spans))
         if reference.ents:
             survey.other_keys.add("(doc.ents, which `spacy-nested convert` turns into spans)")
         return None

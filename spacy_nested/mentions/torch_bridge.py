@@ -6,7 +6,7 @@ from typing import cast
 import numpy as np
 import srsly
 import torch
-from thinc.api import Optimizer, PyTorchShim, Shim
+from thinc.api import Model, Optimizer, PyTorchShim, Shim
 
 
 class ArrayShim(PyTorchShim):
@@ -27,6 +27,14 @@ def module_of(shim: Shim, *, training: bool = False) -> torch.nn.Module:
 def beside(tensor: torch.Tensor, array: np.ndarray) -> torch.Tensor:
     """`array` on the device of `tensor`."""
     return torch.from_numpy(array).to(tensor.device, non_blocking=True)
+
+
+def round_to_half(model: Model) -> None:
+    """Round the weights of our own layers, which then save in half the space."""
+    for node in model.walk():
+        for shim in node.shims:
+            if isinstance(shim, ArrayShim):
+                module_of(shim).half().float()
 
 
 def _to_bytes(module: torch.nn.Module) -> bytes:

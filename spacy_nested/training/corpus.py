@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from spacy.attrs import SENT_START
 from spacy.language import Language
-from spacy.tokens import Doc, DocBin
+from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.training.corpus import walk_corpus
 from spacy.util import registry
@@ -15,6 +15,7 @@ from spacy.util import registry
 from spacy_nested.annotations import get_appositions
 from spacy_nested.annotations.slicing import slice_many
 from spacy_nested.errors import InputError
+from spacy_nested.formats import docbin
 
 Augmenter = Callable[[Language, Example], Iterator[Example]]
 
@@ -50,7 +51,7 @@ def read_corpus(path: Path, nlp: Language) -> Iterator[Doc]:
     if not files:
         raise InputError("no .spacy corpus is here. `spacy-nested convert` makes one.", path)
     for file in files:
-        yield from filter(len, DocBin().from_disk(file).get_docs(nlp.vocab))
+        yield from filter(len, docbin.read(file, nlp.vocab))
 
 
 def unannotated(doc: Doc) -> Doc:

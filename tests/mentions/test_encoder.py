@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+import spacy
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from spacy_nested.errors import PipelineError
+from spacy_nested.mentions import words
+from spacy_nested.mentions.encoder import WindowLayer, build_window_lstm
+from spacy_nested.mentions.windows import plan_windows
+
+NLP = spacy.blank("en")
+
+
+def encode(*texts):
+    spacy.util.fix_random_seed(0)
+    return build_window_lstm(8, 2, 8, 50, window=4, context=2).predict(list(NLP.pipe(texts)))
+
+
+def read_token_by_token(lstm, vectors, window, context):
+    firsts = (max(token - context, 0) // window * window for token in range(len(vectors)))
+    return torch.stack([lstm(vectors[first : at + 1])[0][-1] for at, first in enumerate(firsts)])
+
+
+@given(st.lists(st.integers(1, 14), min_size=1, max_size=4), st.integers(1, 5), st.integers(0, 3))
+@torch.no_grad()
+def test_windows_side_by_side_equal_reading_each_token_after_its_context(lengths, window, context):
+    torch.manual_seed(0)
+    layer, inputs = WindowLayer(3, 4), torch.randn(sum(lengths), 3)
+    forward, backward = layer.directions
+    expected = [
+        torch.hstack(
+            [
+                read_token_by_token(forward, doc, window, context),
+                read_token_by_token(backward, doc.flip(0), window, context).flip(0),
+            ]
+        )
+        for doc in inputs.split(lengths)
+    ]
+    found = layer(inputs, plan_windows(np.array(lengths), window, context))
+    assert torch.allclose(found, torch.cat(expected), atol=1e-6)
+
+
+def test_white_space_and_curly_quotes_change_nothing_that_was_not_learned():
+    plain, typed = encode('She said "it\'s here" twice', "She  said “it’s\r\nhere” twice\n")
+    assert typed[typed.any(axis=1)] == pytest.approx(plain, abs=1e-6)
+
+
+def test_documents_without_words_get_zeros():
+    assert [vectors.tolist() for vectors in encode("", "\n")] == [[], [[0] * 8]]
+
+
+def test_gaps_tell_joined_words_from_spaces_lines_and_paragraphs():
+    gaps = words.read_words(list(NLP.pipe(["a, b  c\nd\r\n\r\ne\n", "f"]))).gaps
+    space, joined, line, blank = words.SPACE, words.JOINED, words.LINE_BREAK, words.BLANK_LINE
+    assert gaps.tolist() == [space, joined, space, space, line, blank, space]
+
+
+def test_an_odd_width_is_refused():
+    with pytest.raises(PipelineError, match="even `width`"):
+        build_window_lstm(width=7)

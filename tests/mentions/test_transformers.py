@@ -1,0 +1,54 @@
+from pathlib import Path
+
+import pytest
+import spacy
+from hypothesis import given
+from hypothesis import strategies as st
+from spacy.cli.train import train
+from spacy.tokens import Doc, DocBin
+
+from spacy_nested.mentions.transformer_windows import create_byte_windows
+from tests.bracketed import VOCAB
+from tests.mentions.fitting import listed, nested_docs, predicted
+
+CONFIG = Path(__file__).parents[2] / "configs" / "mentions_transformer.cfg"
+
+
+@given(st.lists(st.text("aé漢", min_size=1, max_size=6), max_size=20))
+def test_byte_windows_cover_every_token_and_fit_their_size(words):
+    (windows,) = create_byte_windows(size=14, stride=9)([Doc(VOCAB, words)])
+    assert {token.i for window in windows for token in window} == set(range(len(words)))
+    assert all(len(window) == 1 or len(window.text.encode()) <= 14 for window in windows)
+
+
+def test_the_transformer_config_trains_and_reads_past_the_models_length(tmp_path):
+    pytest.importorskip("spacy_transformers", reason="needs the `transformers` extra")
+    from transformers import BertConfig, BertModel, BertTokenizerFast
+
+    docs = nested_docs()
+    words = sorted({token.lower_ for doc in docs for token in doc})
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words]
+    (tmp_path / "vocab.txt").write_text("\n".join(pieces))
+    BertTokenizerFast.from_pretrained(tmp_path, model_max_length=512).save_pretrained(tmp_path)
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 2}
+    BertModel(BertConfig(vocab_size=len(pieces), num_hidden_layers=1, **sizes)).save_pretrained(
+        tmp_path
+    )
+    DocBin(docs=docs).to_disk(data := str(tmp_path / "data.spacy"))
+    overrides = {
+        "paths.train": data,
+        "paths.dev": data,
+        "components.nested_mentions.model.tok2vec.name": str(tmp_path),
+        "components.nested_mentions.model.learn_rate_factor": 2.0,
+        "training.optimizer.learn_rate.initial_rate": 0.004,
+        "training.optimizer.learn_rate.warmup_steps": 10,
+        "training.max_steps": 150,
+    }
+    train(CONFIG, tmp_path / "trained", overrides=overrides)
+
+    nlp = spacy.load(tmp_path / "trained" / "model-last")
+    assert predicted(nlp, docs) == [listed(doc) for doc in docs]
+    book, empty = nlp.pipe([" ".join([docs[1].text] * 200), ""])
+    assert not empty.spans["sc"]
+    encoder = nlp.get_pipe("nested_mentions").model.get_ref("tok2vec")
+    assert encoder.predict([book])[0].any(axis=1).all()

@@ -1,0 +1,69 @@
+import random
+import zipfile
+from pathlib import Path
+
+import spacy
+import srsly
+from spacy.cli.train import train
+from spacy.tokens import DocBin
+
+from spacy_nested.mentions.gold import Survey, read_gold
+from spacy_nested.training.augment import create_everyday_text
+from spacy_nested.training.bundle import write_bundle
+from spacy_nested.training.distill import label_text
+from spacy_nested.training.open_text import write_open_text
+from tests.bracketed import bracketed
+from tests.citizenship.tiny import LSTM
+from tests.mentions.fitting import examples_of, fit, listed, nested_docs, predicted
+
+CONFIG = Path(__file__).parents[2] / "configs" / "mentions_distill.cfg"
+
+
+def test_a_student_learns_what_only_its_teacher_saw_and_survives_bundling(tmp_path):
+    seen, *unseen = docs = nested_docs()
+    fit(docs).to_disk(tmp_path / "teacher")
+    srsly.write_jsonl(tmp_path / "text.jsonl", [{"text": doc.text} for doc in unseen])
+    label_text(str(tmp_path / "teacher"), tmp_path / "text.jsonl", tmp_path / "silver.spacy")
+    DocBin(docs=[seen]).to_disk(gold := str(tmp_path / "gold.spacy"))
+    sizes = {key: value for key, value in LSTM.items() if key != "@architectures"}
+    overrides = {
+        **{f"components.nested_mentions.model.tok2vec.{key}": sizes[key] for key in sizes},
+        **{"paths.train": gold, "paths.dev": gold, "paths.silver": str(tmp_path / "silver.spacy")},
+        "training.max_steps": 150,
+        "training.optimizer.learn_rate.initial_rate": 0.02,
+        "training.optimizer.learn_rate.warmup_steps": 5,
+    }
+    train(CONFIG, tmp_path / "student", overrides=overrides)
+    student = tmp_path / "student" / "model-last"
+
+    write_bundle(str(student), bundle := tmp_path / "bundle")
+    assert predicted(spacy.load(bundle), docs) == [listed(doc) for doc in docs]
+    weights = Path("nested_mentions", "learned.msgpack")
+    assert (bundle / weights).stat().st_size < 0.55 * (student / weights).stat().st_size
+    config = (bundle / "config.cfg").read_text()
+    assert "soft_targets = false" in config and str(tmp_path) not in config
+
+
+def test_everyday_text_changes_the_text_and_keeps_the_gold():
+    random.seed(0)
+    nlp, augment = spacy.blank("xx"), create_everyday_text(lower=0.3, upper=0.3, line_breaks=0.5)
+    (example,) = examples_of(nlp, [bracketed(" ".join(["the [A Große *Straße ] ends"] * 10))])
+    changed = [each for _ in range(20) for each in augment(nlp, example)]
+    for sign in ("\n", "THE Große", "the große"):
+        assert any(sign in each.predicted.text for each in changed)
+    expected = read_gold(example, "sc", Survey(), soft=False)
+    assert all(read_gold(each, "sc", Survey(), soft=False) == expected for each in changed)
+
+
+def test_open_text_is_spaced_as_people_write(tmp_path):
+    (tmp_path / "a.tsv").write_text("Bo 's hit , '' Go '' ( 1990 ) , is well - known .\tignored\n")
+    DocBin(docs=[spacy.blank("en")("I do n't know")]).to_disk(novels := tmp_path / "novels.spacy")
+    with zipfile.ZipFile(wordnet := tmp_path / "wordnet.zip", "w") as archive:
+        for part in ("noun", "verb", "adj", "adv"):
+            archive.writestr(f"wordnet/data.{part}", '| a gloss; "too short"; "the cat sat down"')
+    write_open_text(tmp_path, novels, wordnet, tmp_path / "text.jsonl")
+    assert [record["text"] for record in srsly.read_jsonl(tmp_path / "text.jsonl")] == [
+        'Bo\'s hit, "Go" (1990), is well-known.',
+        "The cat sat down.",
+        "I don't know",
+    ]
