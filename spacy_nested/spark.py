@@ -64,7 +64,7 @@ def annotate(
             )
 
     # Spark would otherwise run the pipeline a second time for a filter on the new columns.
-    udf = pandas_udf(annotate_batches, _SCHEMA).asNondeterministic()  # type: ignore[call-overload]
+    udf = pandas_udf(annotate_batches, _SCHEMA).asNondeterministic()  # type: ignore[call-overload, unused-ignore]
     # As bytes, since a Spark string need not be valid UTF-8 and an Arrow string must be.
     result = "spacy_nested_result"
     annotated = df.withColumn(result, udf(text.cast("binary")))

@@ -1,6 +1,6 @@
 """The `appositions` pipeline component."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,7 +34,6 @@ from spacy_nested.trainable import BundledPipe
 
 CLASSIFIERS = {"joint": classify_pairs, "phrase": classify_phrases}
 SYSTEMS = (*CLASSIFIERS, "rule", "pattern", "adjacent", "parser")
-BATCH_TOKENS = 20_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,17 +108,6 @@ class AppositionExtractor(BundledPipe):
     @property
     def is_classifier(self) -> bool:
         return self.settings.system in CLASSIFIERS
-
-    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
-        docs: list[Doc] = []
-        n_tokens = 0
-        for doc in stream:
-            docs.append(doc)
-            n_tokens += len(doc)
-            if n_tokens >= BATCH_TOKENS or len(docs) >= batch_size:
-                yield from super().pipe(docs, batch_size=batch_size)
-                docs, n_tokens = [], 0
-        yield from super().pipe(docs, batch_size=batch_size)
 
     def predict(self, docs: Iterable[Doc]) -> list[list[Apposition]]:
         self.ensure_weights()

@@ -63,7 +63,8 @@ def match_patterns(text: Text) -> list[Link]:
     for number, tokens in enumerate(compile_patterns()):
         matcher.add(str(number), [[token for _, token in tokens]])
     longest: dict[int, Link] = {}
-    for key, start, _, alignment in matcher(Doc(vocab, words=classes), with_alignments=True):
+    matches: Any = matcher(Doc(vocab, words=classes), with_alignments=True)
+    for key, start, _, alignment in matches:
         number = int(vocab.strings[key])
         parts = [compile_patterns()[number][place][0] for place in alignment]
         left, right = ([start + at for at, part in enumerate(parts) if part == n] for n in (0, 2))

@@ -80,9 +80,7 @@ def find_titles(text: Text) -> Iterator[tuple[Bounds, Bounds]]:
     likely = text.mentions.likely()
     for start, end in zip(starts[keep].tolist(), ends[keep].tolist(), strict=True):
         nested = [
-            tokens.span(*bounds, label)
-            for *bounds, label in likely.inside(start, end)
-            if bounds != [start, end]
+            tokens.span(*inner) for inner in likely.inside(start, end) if inner[:2] != (start, end)
         ]
         phrase = tokens.span(start, end, "person")
         if (name := find_name(phrase, nested=nested)) is not None and name.end == phrase.end:

@@ -3,7 +3,7 @@
 from enum import IntEnum
 
 import numpy
-from spacy.strings import hash_string
+from spacy.strings import hash_string  # type: ignore[attr-defined]
 
 from spacy_nested.appositions import labels
 from spacy_nested.appositions.arrays import Array, measure_tree, reduce_ranges, shift, translate

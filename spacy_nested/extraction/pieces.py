@@ -42,7 +42,8 @@ def tokenize(nlp: Language, text: str) -> Doc:
             words.append(token.text)
             spaces.append(bool(token.whitespace_))
             norms.append(token.norm)
-    return Doc(nlp.vocab, words, spaces).from_array(["NORM"], numpy.array(norms, dtype="uint64"))
+    column = numpy.array(norms, dtype="uint64")
+    return Doc(nlp.vocab, words, spaces).from_array(["NORM"], column)  # type: ignore[arg-type]
 
 
 def annotate_texts(nlp: Language, texts: Sequence[Text]) -> Iterator[Doc]:

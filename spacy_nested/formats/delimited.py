@@ -65,7 +65,7 @@ def _read_rows(lines: Iterator[str], delimiter: str, line: int) -> Iterator[tupl
             taken.append(text)
         return text
 
-    reader = csv.reader(iter(take, None), delimiter=delimiter, strict=True)  # type: ignore[arg-type]
+    reader = csv.reader(iter(take, None), delimiter=delimiter, strict=True)
     while True:
         try:
             cells = next(reader, None)
@@ -76,7 +76,7 @@ def _read_rows(lines: Iterator[str], delimiter: str, line: int) -> Iterator[tupl
             cells = taken[0].rstrip("\r\n").split(delimiter)
             returned.extendleft(reversed(taken[1:]))
             del taken[1:]
-            reader = csv.reader(iter(take, None), delimiter=delimiter, strict=True)  # type: ignore[arg-type]
+            reader = csv.reader(iter(take, None), delimiter=delimiter, strict=True)
         if cells is None:
             return
         if any(cell.strip() for cell in cells):

@@ -25,7 +25,7 @@ def gold_arcs(starts: Ints, ends: Ints, n_tokens: int, weights: Floats | None = 
     widths = ends - starts
 
     def total(tokens: Ints, spans: NDArray[np.bool_]) -> Floats:
-        return np.bincount(tokens[spans], weights[spans], minlength=n_tokens)
+        return np.bincount(tokens[spans], weights[spans], n_tokens).astype(float, copy=False)
 
     arcs = np.zeros((n_tokens, N_ARCS))
     arcs[:, O_U] = total(starts, widths == 1)

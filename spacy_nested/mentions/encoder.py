@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -172,7 +172,8 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats
     def backprop(d_vectors: list[Floats2d]) -> list[Doc]:
         vectors.backward(xp2torch(model.ops.xp.concatenate(d_vectors)))
         if static is not None:
-            backprop_static(Ragged(torch2xp(static.grad, ops=model.ops), ragged.lengths))
+            d_static = torch2xp(cast(Tensor, static.grad), ops=model.ops)
+            backprop_static(Ragged(d_static, ragged.lengths))
         return []
 
     cuts = np.cumsum([len(doc) for doc in docs[:-1]], dtype=int).tolist()

@@ -125,7 +125,7 @@ def _forward(
 
     def backprop(d_loss: float) -> Any:
         (loss * d_loss).backward()
-        d_vectors = torch2xp(vectors.grad, ops=model.ops)
+        d_vectors = torch2xp(cast(torch.Tensor, vectors.grad), ops=model.ops)
         return backprop_tok2vec(model.ops.xp.split(d_vectors, offsets[1:-1].tolist()))
 
     return loss.item(), backprop

@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from typing import Any
 
 import spacy
 import typer
@@ -39,8 +40,9 @@ def _copy_component(source: Language, target: Language, name: str) -> None:
     settings = source.config.interpolate()["components"][name]
     # Only the distilling run reads confidences as targets; fine-tuning the result must not.
     settings.pop("soft_targets", None)
-    component = target.add_pipe(settings.pop("factory"), name, config=settings)
-    component.from_bytes(source.get_pipe(name).to_bytes(exclude=["vocab"]), exclude=["vocab"])
+    trained: Any = source.get_pipe(name)
+    component: Any = target.add_pipe(settings.pop("factory"), name, config=settings)
+    component.from_bytes(trained.to_bytes(exclude=["vocab"]), exclude=["vocab"])
     round_to_half(component.model)
     for label in getattr(component, "labels", ()):
         target.vocab.strings.add(label)

@@ -16,7 +16,7 @@ from spacy.attrs import DEP, HEAD, POS, TAG
 from spacy.cli._util import parse_config_overrides
 from spacy.cli.train import train
 from spacy.language import Language
-from spacy.tokens import Doc, DocBin
+from spacy.tokens import Doc, DocBin, Span
 from spacy.training import Example
 from spacy.util import registry
 from thinc.api import require_gpu
@@ -68,11 +68,11 @@ def fingerprint(doc: Doc) -> bytes:
 
 def copy_parse(source: Doc, target: Doc) -> None:
     attrs = [TAG, POS, HEAD, DEP]
-    target.from_array(attrs, source.to_array(attrs))
+    target.from_array(attrs, source.to_array(attrs))  # type: ignore[arg-type]
 
 
 def copy_entities(source: Doc, target: Doc, key: str) -> None:
-    target.ents = [(ent.label, ent.start, ent.end) for ent in source.ents]
+    target.ents = [Span(target, ent.start, ent.end, ent.label) for ent in source.ents]
     set_mentions(target, key, get_mentions(source, key, names=False))
 
 

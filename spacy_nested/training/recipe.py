@@ -1,9 +1,11 @@
 """What a corpus can train, and on which tokens."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
+
+from spacy.tokens import Doc
 
 from spacy_nested.errors import InputError, PipelineError
 from spacy_nested.formats.reading import blank_pipeline
@@ -55,7 +57,10 @@ def choose_recipe(train: Path, lang: str, encoder: str = "", fine_tune: bool = F
     _check_choices(lang, encoder, fine_tune)
     nlp = blank_pipeline(lang)
     docs = list(read_corpus(train, nlp))
-    tokenizers = {"stock": nlp.make_doc, "fine": FineTokenizer(nlp.vocab)}
+    tokenizers: dict[str, Callable[[str], Doc]] = {
+        "stock": nlp.make_doc,
+        "fine": FineTokenizer(nlp.vocab),
+    }
     profile = profile_corpus((("", doc) for doc in docs), "sc", tokenizers)
     counts, notes = profile.counts, []
 

@@ -5,7 +5,8 @@ from pathlib import Path
 import spacy
 import srsly
 from spacy.cli.train import train
-from spacy.tokens import DocBin
+from spacy.tokens import Doc, DocBin
+from spacy.vocab import Vocab
 
 from spacy_nested.mentions.gold import Survey, read_gold
 from spacy_nested.training.augment import create_everyday_text
@@ -57,7 +58,8 @@ def test_everyday_text_changes_the_text_and_keeps_the_gold():
 
 def test_open_text_is_spaced_as_people_write(tmp_path):
     (tmp_path / "a.tsv").write_text("Bo 's hit , '' Go '' ( 1990 ) , is well - known .\tignored\n")
-    DocBin(docs=[spacy.blank("en")("I do n't know")]).to_disk(novels := tmp_path / "novels.spacy")
+    novel = Doc(Vocab(), ["I", "do", "n't", "know"], sent_starts=[True, False, False, False])
+    DocBin(docs=[novel]).to_disk(novels := tmp_path / "novels.spacy")
     with zipfile.ZipFile(wordnet := tmp_path / "wordnet.zip", "w") as archive:
         for part in ("noun", "verb", "adj", "adv"):
             archive.writestr(f"wordnet/data.{part}", '| a gloss; "too short"; "the cat sat down"')
