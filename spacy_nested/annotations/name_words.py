@@ -28,11 +28,10 @@ FUNCTION_WORDS = (
     | _words(
         """
         about after along also among another any are around as before behind between both but by
-        during each either neither even every for from had has have her here herself him himself his i
-        including into is it its itself just me my near not now of only other our outside over she
+        during each either neither even every for from had has have her here herself him himself his
+        i including into is it its itself just me my near not now of only other our outside over she
         since some such than that their them themselves then there these they this those through
-        under uh um was we were when where which while who whom whose with within
-        without you your
+        under uh um was we were when where which while who whom whose with within without you your
         """
     )
 )
