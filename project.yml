@@ -25,6 +25,10 @@ vars:
   # For `distill`: a file or folder of plain text, and the pipeline that labels it.
   text: text
   teacher: training/${vars.corpus}/mentions/model-last
+  # For `bundle`, whose weights must not learn from GUM's non-commercial genres.
+  open: corpus/gum-open
+  open_splits: --paths.train ${vars.open}/train.spacy --paths.dev ${vars.open}/dev.spacy
+  bundle: training/bundle
 
 assets:
   - dest: ${vars.corpora}/gum/source.tar.gz
@@ -56,6 +60,16 @@ workflows:
   train: [convert, plan, run-plan, evaluate]
   fine-tune: [convert, plan-fine-tuning, run-plan, evaluate]
   distill: [convert, plan, label-text, train-student]
+  bundle:
+    - bundle-data
+    - bundle-teacher
+    - bundle-silver
+    - bundle-student
+    - bundle-mentions
+    - bundle-parser
+    - bundle-hold-out
+    - bundle-appositions
+    - bundle-pack
 
 commands:
   - name: convert
@@ -141,3 +155,110 @@ commands:
       - training/${vars.corpus}/silver.spacy
       - corpus/${vars.corpus}
     outputs: ["training/${vars.corpus}/distilled/model-last"]
+
+  - name: gazetteers
+    help: Build the word lists of appositions from WordNet. Needs the `gazetteers` extra
+    script:
+      - >-
+        python -m spacy_nested.training.gazetteers '${vars.corpora}/nltk_data'
+        spacy_nested/appositions/wordnet
+    no_skip: true
+
+  - name: bundle-data
+    help: Convert GUM's open genres, and gather text for the teacher to label
+    script:
+      - python -m spacy_nested.cli.steps convert gum-open ${vars.open} --corpora '${vars.corpora}'
+      - python -m spacy_nested.cli.steps convert litbank corpus/litbank --corpora '${vars.corpora}'
+      - >-
+        python -m spacy_nested.training.open_text '${vars.corpora}/wikipedia'
+        corpus/litbank/train.spacy '${vars.corpora}/nltk_data/corpora/wordnet.zip'
+        ${vars.bundle}/text.jsonl
+    outputs: ["${vars.open}", "${vars.bundle}/text.jsonl"]
+
+  - name: bundle-teacher
+    help: Train the teacher. Needs the `transformers` extra
+    script:
+      - >-
+        python -m spacy train configs/mentions_transformer.cfg --output ${vars.bundle}/teacher
+        ${vars.open_splits} --gpu-id ${vars.gpu}
+    deps: [configs/mentions_transformer.cfg, "${vars.open}"]
+    outputs: ["${vars.bundle}/teacher/model-last"]
+
+  - name: bundle-silver
+    help: Have the teacher label the text
+    script:
+      - >-
+        python -m spacy_nested.training.distill ${vars.bundle}/teacher/model-last
+        ${vars.bundle}/text.jsonl ${vars.bundle}/silver.spacy --gpu-id ${vars.gpu}
+    deps: ["${vars.bundle}/teacher/model-last", "${vars.bundle}/text.jsonl"]
+    outputs: ["${vars.bundle}/silver.spacy"]
+
+  # It sees no gold data yet, so its predictions for GUM are held out, as appositions needs.
+  - name: bundle-student
+    help: Train the small model on the teacher's labels alone
+    script:
+      - >-
+        python -m spacy train configs/mentions_distill.cfg --output ${vars.bundle}/student
+        ${vars.open_splits} --paths.silver ${vars.bundle}/silver.spacy
+        --corpora.train.gold_copies 0 --gpu-id ${vars.gpu}
+    deps: [configs/mentions_distill.cfg, "${vars.bundle}/silver.spacy"]
+    outputs: ["${vars.bundle}/student/model-last"]
+
+  - name: bundle-mentions
+    help: Fine-tune the small model on GUM
+    script:
+      - >-
+        python -m spacy train configs/mentions_finetune.cfg --output ${vars.bundle}/mentions
+        ${vars.open_splits} --gpu-id ${vars.gpu}
+        --components.nested_mentions.source ${vars.bundle}/student/model-last
+    deps: [configs/mentions_finetune.cfg, "${vars.bundle}/student/model-last"]
+    outputs: ["${vars.bundle}/mentions/model-last"]
+
+  - name: bundle-parser
+    help: Train the tagger and parser
+    script:
+      - >-
+        python -m spacy train configs/parser.cfg --output ${vars.bundle}/parser
+        ${vars.open_splits} --gpu-id ${vars.gpu}
+    deps: [configs/parser.cfg, "${vars.open}"]
+    outputs: ["${vars.bundle}/parser/model-last"]
+
+  - name: bundle-hold-out
+    help: Predict GUM as each pipeline that appositions may follow would. Needs en_core_web_sm
+    script:
+      - >-
+        python -m spacy_nested.training.held_out ${vars.open}/train.spacy
+        ${vars.bundle}/predicted/own.spacy configs/parser.cfg ${vars.bundle}/student/model-last
+        --folds 2 --set training.max_steps=1200 --gpu-id ${vars.gpu}
+      - >-
+        python -m spacy_nested.training.held_out ${vars.open}/train.spacy
+        ${vars.bundle}/predicted/stock.spacy en_core_web_sm
+      - >-
+        python -m spacy_nested.training.held_out ${vars.open}/train.spacy
+        ${vars.bundle}/predicted/mixed.spacy en_core_web_sm ${vars.bundle}/student/model-last
+      - >-
+        python -m spacy_nested.training.held_out ${vars.open}/dev.spacy ${vars.bundle}/dev.spacy
+        ${vars.bundle}/parser/model-last ${vars.bundle}/mentions/model-last
+    deps: ["${vars.bundle}/parser/model-last", "${vars.bundle}/mentions/model-last"]
+    outputs: ["${vars.bundle}/predicted", "${vars.bundle}/dev.spacy"]
+
+  - name: bundle-appositions
+    help: Train one classifier on all those predictions
+    script:
+      - >-
+        python -m spacy train configs/appositions.cfg --output ${vars.bundle}/appositions
+        ${vars.open_splits} --paths.train_predicted ${vars.bundle}/predicted
+        --paths.dev_predicted ${vars.bundle}/dev.spacy
+    deps: [configs/appositions.cfg, "${vars.bundle}/predicted"]
+    outputs: ["${vars.bundle}/appositions/model-last"]
+
+  - name: bundle-pack
+    help: Join the components, and write them into the package at half precision
+    script:
+      - >-
+        python -m spacy assemble configs/pipeline.cfg ${vars.bundle}/pipeline
+        --paths.parser ${vars.bundle}/parser/model-last
+        --paths.mentions ${vars.bundle}/mentions/model-last
+        --paths.appositions ${vars.bundle}/appositions/model-last
+      - python -m spacy_nested.training.bundle ${vars.bundle}/pipeline spacy_nested/bundled/pipeline
+    no_skip: true

@@ -31,6 +31,8 @@ ROOT = Path(__file__).resolve().parents[1]
 SPEED_UP = ROOT / "benchmarks" / "span_finder_on_gpu.py"
 DEFAULT, PAPER = "configs/mentions.cfg", "configs/paper.cfg"
 MODEL = "components.nested_mentions.model"
+# GENIA is over twice GUM's size, so the project doubles its steps too.
+LONGER = ("genia-default",)
 THRESHOLDS = (0.1, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6)
 
 
@@ -73,6 +75,8 @@ def make_config(name: str) -> Config:
         set_dot_to_object(config, f"{MODEL}.{setting}", value)
     if corpus == "genia":
         config["nlp"]["tokenizer"] = {"@tokenizers": "spacy_nested.FineTokenizer.v1"}
+        if name in LONGER:
+            config["training"]["max_steps"] *= 2
     return config
 
 

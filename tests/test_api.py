@@ -51,7 +51,8 @@ REGISTERED = {
         "tok2vec hidden_width dropout arc_threshold max_depth learn_rate_factor"
     ),
     "architectures WindowLSTM.v1": (
-        "width depth embed_width rows window context dropout word_dropout static_vectors"
+        "width depth embed_width rows window context dropout word_dropout spelling_dropout "
+        "neighbour_loss static_vectors"
     ),
     "augmenters EverydayText.v1": "lower upper line_breaks",
     "misc ByteWindows.v1": "size stride",

@@ -20,6 +20,8 @@ N_WORD_HASHES = 2
 N_PIECE_GROUPS = 4
 PIECES_PER_GROUP = 4
 _HASHES = Struct(f"<{N_WORD_HASHES + N_PIECE_GROUPS * PIECES_PER_GROUP}I")
+# How far each piece gives its word away, and so how often training should hide it.
+TELLTALE = np.array([0, 0.5, 1, 1.5, 0, 0.5, 1, 1.5, 1.5, 1.5, 1.5, 1.5, 0.2, 0, 0, 0.5])
 
 SPACE, JOINED, LINE_BREAK, BLANK_LINE = range(4)
 N_GAPS = 4

@@ -40,6 +40,8 @@ def label_text(teacher: str, text: Path, output: Path, gpu_id: int = -1) -> None
     texts = [each.text for each in TextReader().read(list_files([text], None, tally), tally)]
     if not texts:
         raise InputError("holds no text for the teacher to label", text)
+    # A transformer pads each batch to its longest text.
+    texts.sort(key=len)
     with atomic_output(output) as draft:
         docbin.write(map(_without_vectors, nlp.pipe(texts)), draft)
     print(f"Labelled {len(texts):,} documents.")

@@ -86,13 +86,18 @@ def write_held_out(
 ) -> None:
     """Run the stages in turn on the corpus's tokens.
 
-    A stage is a config, which is trained once per fold with `overrides`, or else a pipeline
-    that was trained on other data.
+    A stage is a config, which is trained once per fold with `overrides`, or a pipeline that was
+    trained on other data. The first may be an earlier output, which saves training its folds again.
     """
     if gpu_id >= 0:
         require_gpu(gpu_id)
     gold = list(read_corpus(corpus, spacy.blank("xx")))
     docs = [unannotated(doc) for doc in gold]
+    if stages[0].endswith(".spacy"):
+        docs = list(read_corpus(Path(stages[0]), spacy.blank("xx")))
+        if list(map(fingerprint, docs)) != list(map(fingerprint, gold)):
+            raise InputError(f"does not hold the documents of {corpus}.", stages[0])
+        stages = stages[1:]
     for stage in stages:
         if not stage.endswith(".cfg"):
             docs = annotate(load_pipeline(stage), docs)

@@ -60,6 +60,7 @@ LSTM = {
     "rows": 200,
     "dropout": 0.0,
     "word_dropout": 0.0,
+    "spelling_dropout": 0.0,
 }
 APPOSITIONS = {"model": {"@architectures": "spacy_nested.LogLinear.v1", "rows": 4096}}
 

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from spacy_nested.errors import PipelineError
 from spacy_nested.mentions import words
 from spacy_nested.mentions.encoder import WindowLayer, build_window_lstm
+from spacy_nested.mentions.torch_bridge import module_of
 from spacy_nested.mentions.windows import plan_windows
 
 NLP = spacy.blank("en")
@@ -55,6 +56,28 @@ def test_gaps_tell_joined_words_from_spaces_lines_and_paragraphs():
     gaps = words.read_words(list(NLP.pipe(["a, b  c\nd\r\n\r\ne\n", "f"]))).gaps
     space, joined, line, blank = words.SPACE, words.JOINED, words.LINE_BREAK, words.BLANK_LINE
     assert gaps.tolist() == [space, joined, space, space, line, blank, space]
+
+
+@pytest.mark.parametrize("neighbour_loss", [0.0, 0.15])
+def test_guessing_neighbours_teaches_the_first_layer_alone(neighbour_loss):
+    model = build_window_lstm(8, 2, 8, 50, dropout=0.0, neighbour_loss=neighbour_loss)
+    vectors, backprop = model.begin_update([NLP("one two three")])
+    backprop([np.zeros_like(vectors[0])])
+    layers = module_of(model.shims[0]).layers
+    learned = [any(weights.grad.any() for weights in layer.parameters()) for layer in layers]
+    assert learned == [neighbour_loss > 0, False]
+
+
+@pytest.mark.parametrize("setting", ["word_dropout", "spelling_dropout"])
+def test_words_and_spellings_are_dropped_only_in_training(setting):
+    spacy.util.fix_random_seed(0)
+    docs, rates = [NLP("one two three")], {"word_dropout": 0.0, "spelling_dropout": 0.0}
+    for rate in (0.0, 0.5):
+        model = build_window_lstm(8, 1, 8, 50, dropout=0.0, **rates | {setting: rate})
+        (predicted,), (again,) = model.predict(docs), model.predict(docs)
+        (trained,), _ = model.begin_update(docs)
+        assert np.array_equal(predicted, again)
+        assert np.allclose(predicted, trained, atol=1e-6) == (rate == 0)
 
 
 def test_an_odd_width_is_refused():
