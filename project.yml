@@ -165,7 +165,7 @@ commands:
     no_skip: true
 
   - name: bundle-data
-    help: Convert GUM's open genres, and gather text for the teacher to label
+    help: Convert GUM's open genres and our news sentences, and gather text for the teacher to label
     script:
       - python -m spacy_nested.cli.steps convert gum-open ${vars.open} --corpora '${vars.corpora}'
       - python -m spacy_nested.cli.steps convert litbank corpus/litbank --corpora '${vars.corpora}'
@@ -173,7 +173,10 @@ commands:
         python -m spacy_nested.training.open_text '${vars.corpora}/wikipedia'
         corpus/litbank/train.spacy '${vars.corpora}/nltk_data/corpora/wordnet.zip'
         ${vars.bundle}/text.jsonl
-    outputs: ["${vars.open}", "${vars.bundle}/text.jsonl"]
+      - python -m spacy_nested convert ${vars.open}/train.spacy ${vars.bundle}/gold/gum.spacy
+      - python -m spacy_nested convert assets/news_appositions.jsonl ${vars.bundle}/gold/news.spacy
+    deps: [assets/news_appositions.jsonl]
+    outputs: ["${vars.open}", "${vars.bundle}/text.jsonl", "${vars.bundle}/gold"]
 
   - name: bundle-teacher
     help: Train the teacher. Needs the `transformers` extra
@@ -224,22 +227,29 @@ commands:
     outputs: ["${vars.bundle}/parser/model-last"]
 
   - name: bundle-hold-out
-    help: Predict GUM as each pipeline that appositions may follow would. Needs en_core_web_sm
+    help: Predict the gold data as each pipeline that appositions may follow would. Needs en_core_web_sm
     script:
       - >-
-        python -m spacy_nested.training.held_out ${vars.open}/train.spacy
-        ${vars.bundle}/predicted/own.spacy configs/parser.cfg ${vars.bundle}/student/model-last
+        python -m spacy_nested.training.held_out ${vars.bundle}/gold/gum.spacy
+        ${vars.bundle}/predicted/gum.spacy configs/parser.cfg ${vars.bundle}/student/model-last
         --folds 2 --set training.max_steps=1200 --gpu-id ${vars.gpu}
       - >-
-        python -m spacy_nested.training.held_out ${vars.open}/train.spacy
+        python -m spacy_nested.training.held_out ${vars.bundle}/gold/news.spacy
+        ${vars.bundle}/predicted/news.spacy ${vars.bundle}/parser/model-last
+        ${vars.bundle}/student/model-last
+      - >-
+        python -m spacy_nested.training.held_out ${vars.bundle}/gold
         ${vars.bundle}/predicted/stock.spacy en_core_web_sm
       - >-
-        python -m spacy_nested.training.held_out ${vars.open}/train.spacy
+        python -m spacy_nested.training.held_out ${vars.bundle}/gold
         ${vars.bundle}/predicted/mixed.spacy en_core_web_sm ${vars.bundle}/student/model-last
       - >-
         python -m spacy_nested.training.held_out ${vars.open}/dev.spacy ${vars.bundle}/dev.spacy
         ${vars.bundle}/parser/model-last ${vars.bundle}/mentions/model-last
-    deps: ["${vars.bundle}/parser/model-last", "${vars.bundle}/mentions/model-last"]
+    deps:
+      - ${vars.bundle}/gold
+      - ${vars.bundle}/parser/model-last
+      - ${vars.bundle}/mentions/model-last
     outputs: ["${vars.bundle}/predicted", "${vars.bundle}/dev.spacy"]
 
   - name: bundle-appositions
@@ -247,8 +257,8 @@ commands:
     script:
       - >-
         python -m spacy train configs/appositions.cfg --output ${vars.bundle}/appositions
-        ${vars.open_splits} --paths.train_predicted ${vars.bundle}/predicted
-        --paths.dev_predicted ${vars.bundle}/dev.spacy
+        --paths.train ${vars.bundle}/gold --paths.train_predicted ${vars.bundle}/predicted
+        --paths.dev ${vars.open}/dev.spacy --paths.dev_predicted ${vars.bundle}/dev.spacy
     deps: [configs/appositions.cfg, "${vars.bundle}/predicted"]
     outputs: ["${vars.bundle}/appositions/model-last"]
 

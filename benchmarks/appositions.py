@@ -1,8 +1,8 @@
 """Table 4 of Radford and Curran for GUM: every system and ablation, with bootstrap intervals.
 
 Classifiers train on held-out predictions of GUM train, and are scored on gold tokens of dev and
-test together. A pair must have exact bounds; roles are ignored. RUNS keeps the parsers and
-predictions, and a file that is already there is not made again.
+test together. A pair must have exact bounds; roles are ignored. RUNS keeps the labelled parser and
+the predictions, and a file that is already there is not made again.
 """
 
 import argparse
@@ -71,15 +71,15 @@ class Data:
     def _read(self, corpus: str, split: str, parser: str, gold: tuple[str, ...]) -> list[Example]:
         source = self.options.corpora / corpus / f"{split}.spacy"
         predicted = self.options.runs / f"{corpus}.{split}.{parser}.spacy"
-        if not predicted.exists():
-            write_held_out(source, predicted, self._stages(split, parser), self.options.folds)
+        if split == "train":
+            predicted = self.options.held_out
+        elif not predicted.exists():
+            write_held_out(source, predicted, self._stages(parser))
         return list(
             create_held_out_corpus(source, predicted, **dict.fromkeys(gold, True))(self.nlp)
         )
 
-    def _stages(self, split: str, parser: str) -> list[str]:
-        if split == "train":
-            return [str(CONFIGS / "parser.cfg"), str(CONFIGS / "mentions.cfg")]
+    def _stages(self, parser: str) -> list[str]:
         if parser == "plain":
             return [self.options.model]
         only_mentions = self.options.runs / "mentions"
@@ -276,7 +276,12 @@ if __name__ == "__main__":
     arguments.add_argument("--corpora", type=Path, required=True, help="gum, gum-open and litbank")
     arguments.add_argument("--runs", type=Path, required=True)
     arguments.add_argument("--model", default="spacy_nested")
-    arguments.add_argument("--folds", type=int, default=2, help="for held-out predictions")
+    arguments.add_argument(
+        "--held-out",
+        type=Path,
+        default=Path("training/bundle/predicted/gum.spacy"),
+        help="predictions for gum-open's train split, as `spacy project run bundle` leaves them",
+    )
     arguments.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
     options = arguments.parse_args()
     options.runs.mkdir(parents=True, exist_ok=True)

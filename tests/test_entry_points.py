@@ -29,8 +29,9 @@ def test_every_registered_function_has_an_entry_point():
 def test_an_entry_point_resolves_to_the_function_registered_under_its_name(key):
     _, group, name = key
     function = PLUGINS[key].load()
-    assert catalogue.REGISTRY.get(key, function) is function
-    assert spacy.registry.get(group, name) is function
+    # A module that another test ran as a script has registered an equal copy.
+    assert catalogue.REGISTRY.get(key, function).__code__ == function.__code__
+    assert spacy.registry.get(group, name).__code__ == function.__code__
 
 
 def test_the_command_resolves():

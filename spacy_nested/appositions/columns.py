@@ -55,7 +55,7 @@ def describe_phrases(text: Text, candidates: Candidates) -> Columns:
         "after_word": tokens.word[tokens.next_word[after]],
         "before_tag": context[before],
         "after_tag": context[after],
-        "beyond": token_class.take(after + 1, mode="clip"),
+        "beyond": token_class[after + (tokens.word[after] != Word.BREAK)],
         "length": numpy.digitize(last + 1 - first, LENGTH_STEPS),
         "casing": describe_casing(tokens, phrases, head),
         "plural": is_plural(tokens, head),
@@ -146,8 +146,10 @@ def describe_lists(
     ahead = is_ahead * (1 + (conjunction - after).clip(max=2))
 
     following = tokens.next_word[after]
-    following = numpy.minimum(following + is_conjunction[following], len(tokens) - 2)
-    neighbours = text.heads.find(following, numpy.minimum(following + 5, len(tokens) - 1))
+    following = following + is_conjunction[following]
+    # Past a break lies another Doc of the batch, which must change nothing.
+    limit = next_where(tokens.word == Word.BREAK)[following]
+    neighbours = text.heads.find(following, numpy.minimum(following + 5, limit))
     entities = text.to_entities(text.label_of_head)
     is_alike = (entities[neighbours] == entity) * 2
     is_alike += tokens.word[following] == tokens.word[phrases.first]

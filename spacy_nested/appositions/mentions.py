@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy
-from spacy.strings import get_string_id
 
 from spacy_nested.annotations import KINDS, get_mentions, get_near_misses
 from spacy_nested.appositions.arrays import Array, look_up
@@ -49,7 +48,8 @@ class ScoredSpans:
         order = numpy.argsort(-scores, kind="stable")
         order = order[((first < last) & (last - first <= MAX_PHRASE_LENGTH))[order]]
         keys, best = numpy.unique(pack(first, last)[order], return_index=True)
-        label_ids = {label: get_string_id(label) for label in set(labels)}
+        # A saved Doc does not bring the labels of its near misses to a new vocab.
+        label_ids = {label: tokens.strings.add(label) for label in set(labels)}
         return cls(
             keys,
             scores[order[best]],

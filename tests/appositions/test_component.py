@@ -82,6 +82,21 @@ def test_a_document_gets_the_same_appositions_alone_as_in_a_batch(eager, lines, 
         )
 
 
+@pytest.mark.parametrize("ending", ["", " ,/,", " and/CC"])
+def test_the_next_document_changes_no_confidence(eager, ending):
+    first = tagged(eager.vocab, "Ann/NNP/PERSON ,/, a/DT doctor/NN" + ending)
+    alone = summary(eager(first.copy()))
+    for line in ("and/CC", "a/DT nurse/NN", "Bo/NNP/PERSON"):
+        doc, _ = eager.pipe([first.copy(), tagged(eager.vocab, line)])
+        assert summary(doc) == alone
+
+
+def test_near_misses_with_a_label_that_the_vocab_lacks_can_be_read(trained):
+    doc = parsed(trained.vocab, HUSBAND)
+    set_mentions(doc, "sc", [], [Mention(4, 5, "never seen", confidence=0.3)])
+    assert texts(trained(doc)) == [("Frédéric", "her husband")]
+
+
 def test_a_line_break_changes_no_confidence(trained):
     wrapped = (
         "She/PRP/1/nsubj met/VBD/1/ROOT her/PRP$/3/nmod:poss husband/NN/1/obj ¶/_SP/3/dep "

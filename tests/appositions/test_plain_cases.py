@@ -13,8 +13,8 @@ FOUND = {
     "Irène Curie, the daughter of Marie Curie, met her husband in Paris.": [
         ("Irène Curie", "the daughter of Marie Curie")
     ],
-    "Irène Curie, 38, the daughter of Marie Curie, shared the prize 🏅 with her husband.\n": [
-        ("Irène Curie", "38", "the daughter of Marie Curie")
+    "Anna Berg, 38, the daughter of Marie Curie, shared the prize 🏅 with her husband.\n": [
+        ("Anna Berg", "38", "the daughter of Marie Curie")
     ],
     "She shared the prize with her husband Frédéric.": [("Frédéric", "her husband")],
     "Malaysia’s Prime Minister, Najib Razak, said the boats could land.": [
@@ -27,7 +27,7 @@ FOUND = {
         ("Maria Lopez", "a nurse at the hospital")
     ],
     "The city faces one big problem: the cost of housing.": [
-        ("one big problem", "the cost of housing")
+        ("the cost of housing", "one big problem")
     ],
     "“We will appeal,” said Tom Reed, a lawyer for the family.": [
         ("Tom Reed", "a lawyer for the family")

@@ -42,11 +42,11 @@ def test_each_document_is_predicted_by_a_model_that_never_saw_it(tmp_path):
 
 def test_a_stage_adds_to_an_earlier_output_for_the_same_corpus(corpus, tmp_path):
     nlp = spacy.blank("en")
-    nlp.add_pipe("entity_ruler").add_patterns([{"label": "PERSON", "pattern": "Irène"}])
+    nlp.add_pipe("entity_ruler").add_patterns([{"label": "PERSON", "pattern": "daughter"}])
     nlp.to_disk(ruler := tmp_path / "ruler")
     write_held_out(corpus, output := tmp_path / "out.spacy", [str(corpus), str(ruler)])
     doc = next(DocBin().from_disk(output).get_docs(NLP.vocab))
-    assert (doc.ents[0].text, doc[4].dep_) == ("Irène", "appos")
+    assert (doc[4].ent_type_, doc[4].dep_) == ("PERSON", "appos")
 
     other = save(tmp_path / "other.spacy", [tagged(NLP.vocab, "Hello/UH")])
     with pytest.raises(InputError, match="does not hold the documents of"):
