@@ -94,7 +94,7 @@ commands:
     outputs: ["training/${vars.corpus}/project.yml", "training/${vars.corpus}/configs"]
 
   - name: plan-fine-tuning
-    help: The same, starting from the bundled nested_mentions
+    help: The same, starting from the bundled components
     script:
       - >-
         python -m spacy_nested.cli.steps plan corpus/${vars.corpus} training/${vars.corpus}

@@ -8,6 +8,7 @@ the predictions, and a file that is already there is not made again.
 import argparse
 import csv
 import random
+import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -285,6 +286,8 @@ if __name__ == "__main__":
     arguments.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
     options = arguments.parse_args()
     options.runs.mkdir(parents=True, exist_ok=True)
+    # One row hides the mentions on purpose.
+    warnings.filterwarnings("ignore", ".* found no mentions")
     shared = Data(options)
     for part in options.only:
         PARTS[part](shared)

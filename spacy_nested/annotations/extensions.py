@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from spacy.tokens import Doc, Span
@@ -29,11 +30,16 @@ EXTENSIONS: tuple[tuple[Any, str, Callable, Callable | None], ...] = (
 )
 
 
+def _refuse(name: str, span: Span, value: Any) -> None:
+    # Without a setter, spaCy would store the value where no one reads it.
+    raise AttributeError(f"span._.{name} is read-only. Only `head` and `kind` can be set.")
+
+
 def register_extensions() -> None:
     """Add `span._.head`, `doc._.appositions` and the rest. Calling it again does nothing."""
     for owner, name, getter, setter in EXTENSIONS:
         if not owner.has_extension(name):
-            owner.set_extension(name, getter=getter, setter=setter)
+            owner.set_extension(name, getter=getter, setter=setter or partial(_refuse, name))
         elif getter not in owner.get_extension(name):
             warnings.warn(
                 f"{owner.__name__}._.{name} is already registered, so spacy-nested leaves it "

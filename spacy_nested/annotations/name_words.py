@@ -3,29 +3,29 @@
 from spacy_nested.annotations.specificity import ROLE_WORDS
 
 
-def _words(text: str) -> frozenset[str]:
+def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-PERSON_LABELS = _words("person per people")
-POSSESSIVES = _words("'s ’s ' ’")
-QUOTES = _words('" “ ”')
-JOINERS = _words("- ‐ ‑ – / & +")
-CONJUNCTIONS = _words("and or nor")
-PARTICLES = _words(
+PERSON_LABELS = words("person per people")
+POSSESSIVES = words("'s ’s ' ’")
+QUOTES = words('" “ ”')
+JOINERS = words("- ‐ ‑ – / & +")
+CONJUNCTIONS = words("and or nor")
+PARTICLES = words(
     "al bin bint da das de degli dei del della den der des di do dos du el ibn la le van von y zu"
 )
 # These continue a name, as in "Bank of England".
-LINKS = _words("of for and & upon v v. vs vs.") | PARTICLES
+LINKS = words("of for and & upon v v. vs vs.") | PARTICLES
 # These more often say where the named thing is, as in "Kew Gardens in London".
-WEAK_LINKS = _words("against at in on to")
-ARTICLES = _words("a an the")
+WEAK_LINKS = words("against at in on to")
+ARTICLES = words("a an the")
 FUNCTION_WORDS = (
     ARTICLES
     | CONJUNCTIONS
     | WEAK_LINKS
     | POSSESSIVES
-    | _words(
+    | words(
         """
         about after along also among another any are around as before behind between both but by
         during each either neither even every for from had has have her here herself him himself his
@@ -37,19 +37,19 @@ FUNCTION_WORDS = (
 )
 # "London-born" and "US-led" have capitals, but describe the name that follows them.
 MODIFIER_ENDINGS = ("based", "backed", "born", "funded", "led", "owned", "run", "style", "winning")
-SUFFIXES = _words("jr sr ii iii iv inc ltd llc plc corp co d.c")
+SUFFIXES = words("jr sr ii iii iv inc ltd llc plc corp co d.c")
 
 # Titles that are also given names or surnames, as in "Dean Martin" and "Stephen King".
-GIVEN_NAME_TITLES = _words("dean duke earl")
-SURNAME_TITLES = GIVEN_NAME_TITLES | _words(
+GIVEN_NAME_TITLES = words("dean duke earl")
+SURNAME_TITLES = GIVEN_NAME_TITLES | words(
     "baron bishop chancellor judge justice king lord major marshal pope prince queen"
 )
 # Titles that make a name with a place, as in "Prince of Wales".
-PEERAGES = _words("count countess duchess duke earl marquess prince princess")
+PEERAGES = words("count countess duchess duke earl marquess prince princess")
 TITLES = (
     ROLE_WORDS
     | SURNAME_TITLES
-    | _words(
+    | words(
         """
         actor actress adm agent amb archduke artist aunt author ayatollah brigadier brother capt
         candidate cdr cmdr col commodore constable corporal councilman councilwoman cpl dame

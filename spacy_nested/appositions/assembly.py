@@ -1,15 +1,17 @@
 """From chains of rows to each Doc's appositions, with ages, titles, kinds and labels."""
 
 from collections.abc import Iterable
+from itertools import compress
 
 import numpy
 from spacy.tokens import Span
 
 from spacy_nested.annotations import Apposition
+from spacy_nested.annotations.records import Bounds
 from spacy_nested.annotations.specificity import Specificity
 from spacy_nested.appositions.acronyms import abbreviates
 from spacy_nested.appositions.labels import Entity, Word
-from spacy_nested.appositions.links import Bounds, Chain
+from spacy_nested.appositions.links import Chain
 from spacy_nested.appositions.people import find_ages, find_titles
 from spacy_nested.appositions.text import Text
 
@@ -29,7 +31,9 @@ def assemble(text: Text, chains: list[Chain], *, titles: bool) -> list[list[Appo
     labels = text.find_labels(starts, ends)
     label_of = dict(zip(members, labels.tolist(), strict=True))
     is_name = text.heads.rank(starts, ends) == Specificity.NAME
-    is_measure = numpy.isin(text.to_entities(labels), (Entity.TIME, Entity.QUANTITY))
+    entities = text.to_entities(labels)
+    dates = set(compress(members, entities == Entity.TIME))
+    is_measure = numpy.isin(entities, (Entity.TIME, Entity.QUANTITY))
     is_measure |= tokens.word[tokens.next_word[starts]] == Word.NUMBER
     is_measure |= tokens.word[text.heads.find(starts, ends)] == Word.NUMBER
     traits = dict(zip(members, zip(is_name, is_measure, strict=True), strict=True))
@@ -42,7 +46,9 @@ def assemble(text: Text, chains: list[Chain], *, titles: bool) -> list[list[Appo
         words = tokens.words(*head), tokens.words(*attr)
         if abbreviates(*words) or abbreviates(*words[::-1]):
             return "alias"
-        if attr_is_measure and (head_is_measure or not head_is_name or attr[1] - attr[0] < 4):
+        # A longer phrase that starts with a number can describe a name: "19-year-old student".
+        describes_name = head_is_name and not head_is_measure and attr[1] - attr[0] > 3
+        if attr in dates or (attr_is_measure and not describes_name):
             return "other"
         return "alias" if attr_is_name and head_is_name else "description"
 

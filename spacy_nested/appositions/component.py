@@ -1,5 +1,6 @@
 """The `appositions` pipeline component."""
 
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -17,6 +18,7 @@ from spacy_nested.annotations import (
     register_extensions,
     set_appositions,
 )
+from spacy_nested.annotations.groups import ATTRIBUTES_KEY
 from spacy_nested.appositions.assembly import assemble
 from spacy_nested.appositions.candidates import find_candidates
 from spacy_nested.appositions.classifiers import Evidence, classify_pairs, classify_phrases
@@ -115,6 +117,7 @@ class AppositionExtractor(BundledPipe):
         if not docs:
             return []
         text = self._read(docs)
+        self._check_mentions(docs)
         return assemble(text, self._find_chains(text), titles=self.settings.titles)
 
     def set_annotations(self, docs: Iterable[Doc], found: list[list[Apposition]]) -> None:
@@ -203,6 +206,21 @@ class AppositionExtractor(BundledPipe):
             "training, read the corpus with spacy_nested.HeldOut.v1, or list the tok2vec, tagger "
             "and parser in `annotating_components`."
         )
+
+    def _check_mentions(self, docs: Sequence[Doc]) -> None:
+        """Only a warning, since a parse alone is enough to find the pairs."""
+        key = self.settings.mentions_key
+        if any(
+            key not in doc.spans
+            and (ATTRIBUTES_KEY in doc.spans or not doc.has_annotation("ENT_IOB"))
+            for doc in docs
+        ):
+            warnings.warn(
+                f"The component '{self.name}' found no mentions under doc.spans[{key!r}], so it "
+                "may miss labels, ages and titles. Put nested_mentions or ner before it, and set "
+                "`mentions_key` to the `spans_key` of nested_mentions.",
+                stacklevel=3,
+            )
 
     def _gather(self, text: Text) -> Evidence:
         settings = self.settings

@@ -2,6 +2,8 @@
 
 from enum import IntEnum
 
+from spacy_nested.annotations.name_words import PERSON_LABELS, words
+
 
 class Word(IntEnum):
     OTHER = 0
@@ -49,10 +51,6 @@ class Entity(IntEnum):
     OTHER = 6
 
 
-def words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
 def invert(table: dict[int, str]) -> dict[str, int]:
     return {label: int(value) for value, labels in table.items() for label in labels.split()}
 
@@ -92,7 +90,7 @@ PAUSE_OF_TEXT = invert(
 # GUM, OntoNotes, ACE and CoNLL types, in lower case.
 ENTITY_OF_LABEL = invert(
     {
-        Entity.PERSON: "person per",
+        Entity.PERSON: " ".join(PERSON_LABELS),
         Entity.ORGANIZATION: "organization organisation org",
         Entity.LOCATION: "place location gpe loc fac",
         Entity.TIME: "time date",

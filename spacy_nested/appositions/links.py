@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 import numpy
 
+from spacy_nested.annotations.records import Bounds
 from spacy_nested.appositions.arrays import Array, rank_in_groups
 from spacy_nested.appositions.candidates import Candidates
-
-Bounds = tuple[int, int]
 
 
 @dataclass(frozen=True, slots=True)

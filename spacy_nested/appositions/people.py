@@ -4,18 +4,21 @@ from collections.abc import Iterator
 
 import numpy
 
+from spacy_nested.annotations.name_words import words
 from spacy_nested.annotations.names import find_name
-from spacy_nested.appositions.arrays import Array, next_where, previous_where, shift
-from spacy_nested.appositions.labels import Entity, Pause, Word, words
-from spacy_nested.appositions.links import Bounds
+from spacy_nested.annotations.records import Bounds
+from spacy_nested.appositions.arrays import Array, next_where, previous_where, reduce_ranges, shift
+from spacy_nested.appositions.labels import Entity, Pause, Word
+from spacy_nested.appositions.mentions import unpack
 from spacy_nested.appositions.text import Text
 from spacy_nested.appositions.tokens import Tokens
 
 # In a sentence with one of these, a bare number after a name is more likely a score or a count.
-TALLY_WORDS = words(
-    "assists balls birdies caps carded goals innings medals points polled rebounds runs score "
-    "scored scorer scorers scores scoring seats strokes tally top votes wickets yards"
+TALLY_NOUNS = words(
+    "assists balls birdies caps goals innings medals points rebounds runs scorer scorers seats "
+    "strokes tally votes wickets yards"
 )
+TALLY_VERBS = words("carded polled score scored scores scoring")
 MAX_TITLED_LENGTH = 16
 
 
@@ -27,15 +30,16 @@ def find_ages(text: Text) -> Iterator[tuple[Bounds, Bounds]]:
     if not len(starts):
         return
     ends, lasts = next_where(~is_age)[starts], starts - 2
-    is_tally = numpy.isin(
-        tokens.sentence_start[starts], tokens.sentence_start[tokens.reads(*TALLY_WORDS)]
-    )
+    following = tokens.next_word[ends]
+    counts = tokens.reads(*TALLY_NOUNS) & tokens.is_nominal | tokens.reads(*TALLY_VERBS)
+    is_tally = numpy.isin(tokens.sentence_start[starts], tokens.sentence_start[counts])
+    # A list of scores does not stop to describe someone.
+    is_tally &= ~tokens.reads("who", "whose", "a", "an")[following]
     is_bare = ends - starts == 1
     keep = is_person(text, lasts) & ~(is_tally & is_bare)
     # Brackets after a surname alone hold a citation or a score more often than an age.
     is_bracketed = tokens.pause[starts - 1] == Pause.OPEN
     keep &= ~(is_bracketed & is_bare) | (tokens.word[lasts - 1] == Word.NAME)
-    following = tokens.next_word[ends]
     is_date = text.to_entities(text.label_of_head[following]) == Entity.TIME
     is_date &= tokens.word[following] == Word.NAME
     is_series = (tokens.word[following] == Word.NUMBER) | is_date
@@ -101,4 +105,11 @@ def find_title_starts(text: Text, ends: Array) -> Array:
     run_starts = previous_where(~is_modifier)
     is_link = tokens.reads("of", "for") & shift(text.heads.is_role & (tokens.word == Word.NAME), -1)
     before = run_starts[ends - 1]
-    return numpy.where(is_link[before], run_starts[before - 1], before) + 1
+    starts = numpy.where(is_link[before], run_starts[before - 1], before) + 1
+    # A title keeps all of an employer's name, as in "[Bank of England] governor Ann Lee".
+    is_employer = text.to_entities(text.mentions.likely().labels) == Entity.ORGANIZATION
+    firsts, lasts = (side[is_employer] for side in unpack(text.mentions.likely().keys))
+    employer_starts = numpy.arange(len(tokens))
+    numpy.minimum.at(employer_starts, lasts, firsts)
+    inside = numpy.minimum(starts + 1, ends - 1), ends
+    return numpy.minimum(starts, reduce_ranges(numpy.minimum, employer_starts, *inside))

@@ -32,9 +32,11 @@ class Text:
     def label_of_head(self) -> Array:
         """For each row, the label of the likeliest mention that it heads, or else of its entity."""
         mentions, labels = self.mentions, self.tokens.ent_label.copy()
-        heads = self.heads.find(*unpack(mentions.keys))
-        is_best = rank_in_groups(heads, mentions.confidences) == 0
-        is_best &= mentions.confidences >= TRUSTED_CONFIDENCE
+        starts, ends = unpack(mentions.keys)
+        heads = self.heads.find(starts, ends)
+        # A mention of pauses alone, such as an age, has no head inside it.
+        confidences = mentions.confidences * (heads >= starts)
+        is_best = (rank_in_groups(heads, confidences) == 0) & (confidences >= TRUSTED_CONFIDENCE)
         labels[heads[is_best]] = mentions.labels[is_best]
         return labels
 

@@ -1,5 +1,6 @@
 """Which predicted mentions reach the Doc, under which labels, and their flat layer."""
 
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ from spacy.pipeline import EntityLinker
 from spacy.tokens import Doc, SpanGroup
 
 from spacy_nested.annotations import KINDS, Mention, get_name, set_mentions
+from spacy_nested.annotations.name_words import PERSON_LABELS
 from spacy_nested.annotations.names import find_name
 from spacy_nested.errors import PipelineError
 
@@ -38,6 +40,13 @@ class Selection:
                 raise PipelineError(
                     f"label_map maps {label!r} to {new_label!r}. Give a label; to drop mentions, "
                     "use keep_labels."
+                )
+            if label.lower() in PERSON_LABELS and new_label.lower() not in PERSON_LABELS:
+                warnings.warn(
+                    f"label_map maps {label!r} to {new_label!r}. Names lose their titles, and "
+                    "appositions finds ages and titles, only under the labels "
+                    f"{', '.join(sorted(PERSON_LABELS))}, in any letter case.",
+                    stacklevel=2,
                 )
         if self.ents is not None:
             _check_known("ents", [self.ents], FLAT_LAYERS, "Use null or one of")

@@ -9,7 +9,9 @@ from typing import Any, Literal
 
 from spacy.tokens import Doc, Span
 
-from spacy_nested.annotations import get_appositions, get_depth, get_mentions, get_name
+from spacy_nested.annotations import get_appositions, get_depth, get_kind, get_mentions, get_name
+from spacy_nested.annotations.names import find_name
+from spacy_nested.annotations.specificity import Specificity, specificity
 
 Table = Literal["mentions", "appositions"]
 Row = tuple[Any, ...]
@@ -42,7 +44,7 @@ def _mention_rows(doc: Doc, key: str) -> Iterator[Row]:
 def _apposition_rows(doc: Doc) -> Iterator[Row]:
     for apposition in get_appositions(doc):
         head = apposition.head
-        name = get_name(head) or head
+        name = _bare_name(head) or head
         for attr, kind in zip(apposition.attrs, apposition.kinds, strict=True):
             sentence = _sentence(doc, min(head.start, attr.start), max(head.end, attr.end))
             yield (
@@ -50,6 +52,13 @@ def _apposition_rows(doc: Doc) -> Iterator[Row]:
                 " ".join(sentence.text.split()),
                 *(name.start_char, name.end_char, attr.start_char, attr.end_char),
             )
+
+
+def _bare_name(head: Span) -> Span | None:
+    if get_kind(head):
+        return get_name(head)
+    # The HEAD came from the parse, or was a mention under the threshold.
+    return find_name(head) if specificity(head) == Specificity.NAME else None
 
 
 def _sentence(doc: Doc, start: int, end: int) -> Span:

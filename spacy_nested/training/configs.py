@@ -17,6 +17,7 @@ _REFERENCE_TOKENS = 177_000
 _MIN_STEPS = 300
 _MAX_SCALE = 2
 _EVALUATIONS = 5
+_FINE_TUNING_RATE = 0.002
 
 
 def make_configs(recipe: Recipe, steps: int = 0) -> dict[str, Config]:
@@ -28,7 +29,7 @@ def make_configs(recipe: Recipe, steps: int = 0) -> dict[str, Config]:
     if recipe.parser:
         configs["parser"] = _parser(recipe)
     if recipe.appositions:
-        configs["appositions"] = _read("appositions")
+        configs["appositions"] = _appositions(recipe)
     scale = min(recipe.tokens / _REFERENCE_TOKENS, _MAX_SCALE)
     for name, config in configs.items():
         training = config["training"]
@@ -59,6 +60,17 @@ def _parser(recipe: Recipe) -> Config:
         return _read("parser")
     config = _read("parser_transformer")
     config["components"]["tok2vec"]["model"]["name"] = recipe.encoder
+    return config
+
+
+def _appositions(recipe: Recipe) -> Config:
+    config = _read("appositions")
+    if recipe.fine_tune:
+        config["components"]["appositions"] = {"source": "spacy_nested"}
+        optimizer = config["training"]["optimizer"]
+        # The penalty would erase the weight of every feature that the new data lacks.
+        optimizer["L2"] = 0.0
+        optimizer["learn_rate"]["initial_rate"] = _FINE_TUNING_RATE
     return config
 
 

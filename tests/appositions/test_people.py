@@ -1,6 +1,6 @@
 import pytest
 
-from spacy_nested.annotations import get_appositions
+from spacy_nested.annotations import Mention, get_appositions, set_mentions
 from tests.appositions.parses import pipeline, tagged, texts
 
 ANN = "Ann/NNP/PERSON Lee/NNP/PERSON"
@@ -20,6 +20,8 @@ def nlp():
         (f"{ANN} (/-LRB- 38/CD )/-RRB- won/VBD", ("Ann Lee", "38")),
         (f"{ANN} ,/, aged/VBN 7/CD ,/, scored/VBD", ("Ann Lee", "aged 7")),
         (f"{ANN} ,/, 38/CD years/NNS old/JJ ,/, won/VBD", ("Ann Lee", "38 years old")),
+        (f"{ANN} ,/, 42/CD ,/, runs/VBZ the/DT top/JJ bakery/NN", ("Ann Lee", "42")),
+        (f"{ANN} ,/, 42/CD ,/, who/WP won/VBD two/CD medals/NNS", ("Ann Lee", "42")),
         ("The/DT lorry/NN driver/NN ,/, 52/CD ,/, fled/VBD", ("The lorry driver", "52")),
     ],
 )
@@ -76,6 +78,29 @@ def test_a_title_is_split_from_the_name_after_it(nlp, line, title):
 )
 def test_honorifics_surnames_and_companies_are_not_titles(nlp, line):
     assert texts(nlp(tagged(nlp.vocab, line))) == []
+
+
+def test_an_ages_own_mention_does_not_relabel_the_person(nlp):
+    doc = tagged(nlp.vocab, "Bob/NNP Ray/NNP ,/, 37/CD ,/, died/VBD")
+    mentions = [Mention(0, 2, "person", confidence=0.6), Mention(3, 4, "abstract", confidence=0.9)]
+    set_mentions(doc, "sc", mentions)
+    assert texts(nlp(doc)) == [("Bob Ray", "37")]
+
+
+def test_a_title_keeps_all_of_the_employers_name(nlp):
+    doc = tagged(nlp.vocab, f"met/VBD Bank/NNP of/IN England/NNP governor/NN {ANN}")
+    set_mentions(doc, "sc", [Mention(1, 7, "person"), Mention(1, 4, "organization")])
+    assert texts(nlp(doc)) == [("Ann Lee", "Bank of England governor")]
+
+
+def test_a_date_describes_nobody():
+    nlp = pipeline(system="adjacent")
+    line = "Star/NNP/ORG ,/, August/NNP/DATE 15/CD/DATE of/IN/DATE 2008/CD/DATE"
+    found = get_appositions(nlp(tagged(nlp.vocab, line)))
+    kinds = {
+        attr.text: kind for each in found for attr, kind in zip(each.attrs, each.kinds, strict=True)
+    }
+    assert kinds["August 15 of 2008"] == "other"
 
 
 def test_titles_are_off_by_default():

@@ -1,3 +1,4 @@
+import gc
 import pickle
 import shutil
 
@@ -128,6 +129,42 @@ def test_appositions_before_the_parser_says_where_to_put_it(saved):
         nlp.add_pipe(name, source=source)
     with pytest.raises(PipelineError, match="parser before it"):
         nlp(TEXTS[0])
+
+
+def test_appositions_that_cannot_see_the_mentions_says_what_to_change(saved):
+    source, late = spacy.load(saved), spacy.blank("en")
+    for name in ("tok2vec", "tagger", "parser", "appositions", "nested_mentions"):
+        late.add_pipe(name, source=source)
+    for nlp in (late, load_with(saved, nested_mentions={"spans_key": "other"})):
+        with pytest.warns(UserWarning, match="Put nested_mentions or ner before it, and set"):
+            nlp(TEXTS[0])
+
+
+def test_renaming_people_beyond_recognition_is_warned_of(saved):
+    with pytest.warns(UserWarning, match="only under the labels people, per, person"):
+        load_with(saved, nested_mentions={"label_map": {"person": "Human"}})
+
+
+@pytest.mark.parametrize("name", ["confidence", "name", "parent", "children"])
+def test_a_derived_attribute_cannot_be_set(doc, name):
+    with pytest.raises(AttributeError, match="read-only"):
+        doc.spans["sc"][0]._.set(name, None)
+
+
+def test_nothing_of_a_document_outlives_it(nlp):
+    """benchmarks/memory.py measures the process over 100,000 documents."""
+
+    def sizes_after(count):
+        with nlp.memory_zone():
+            for doc in nlp.pipe(TEXTS[0].replace("York", f"York{at}") for at in range(count)):
+                assert answers(doc)
+            del doc
+        gc.collect()
+        return len(gc.get_objects()), len(nlp.vocab.strings)
+
+    (objects, strings), (later_objects, later_strings) = sizes_after(20), sizes_after(300)
+    assert later_strings == strings
+    assert later_objects - objects < 100
 
 
 @pytest.mark.parametrize("name", COMPONENTS)

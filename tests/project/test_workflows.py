@@ -70,6 +70,12 @@ def test_fine_tuning_keeps_the_bundled_labels_and_adds_the_new_ones(run, clone, 
     assert labels == (*spacy_nested.load().get_pipe("nested_mentions").labels, "ORG", "PER")
 
 
+def test_fine_tuning_starts_appositions_from_the_bundled_classifier(run, clone):
+    assert trained(run("fine-tune", clone, steps=1)) == ["mentions", "appositions"]
+    doc = spacy.load(clone / "training/sample/pipeline")("They met Tom Reed, a lawyer.")
+    assert [each.head.text for each in doc._.appositions] == ["Tom Reed"]
+
+
 def test_a_student_learns_its_teachers_labels(run, clone, tmp_path):
     ace = {"corpus": "ace2005", **licensed_corpus(tmp_path, "ace")}
     run("distill", clone, steps=1, teacher="spacy_nested", text="assets/demo.txt", **ace)

@@ -6,6 +6,7 @@ import pytest
 import spacy
 from hypothesis import given
 from hypothesis import strategies as st
+from spacy.tokens import Span
 
 from spacy_nested.annotations import Apposition, set_appositions
 from spacy_nested.render.tables import COLUMNS, format_rows, make_rows
@@ -32,6 +33,12 @@ def test_appositions_table_has_one_row_per_attr_with_its_sentence():
         ["Irène Curie", "person", "38", "age", 0.9, sentence, 11, 22, 24, 26],
         ["Irène Curie", "person", description, "description", 0.9, sentence, 11, 22, 28, 55],
     ]
+
+
+def test_a_head_that_is_no_mention_still_gives_its_bare_name():
+    doc = spacy.blank("en")("Prime Minister Rishi Sunak, a banker")
+    set_appositions(doc, [Apposition(Span(doc, 0, 4, "person"), [doc[5:7]])])
+    assert read_back(doc, "appositions").name.tolist() == ["Rishi Sunak"]
 
 
 def test_an_endless_sentence_is_cut_around_the_apposition():
