@@ -11,7 +11,16 @@ from spacy_nested.errors import InputError, PipelineError
 from spacy_nested.loading import load_pipeline
 from spacy_nested.render.terminal import printable
 
-__all__ = ["Model", "ReportingGroup", "load_pipeline", "parse_label_map", "split_names"]
+__all__ = [
+    "Model",
+    "ReportingGroup",
+    "choice",
+    "counted",
+    "load_pipeline",
+    "option",
+    "parse_label_map",
+    "split_names",
+]
 
 Model = Annotated[
     str | None,
@@ -19,14 +28,29 @@ Model = Annotated[
 ]
 
 
+def option(help: str, metavar: str | None = None, **settings: Any) -> Any:
+    return typer.Option(help=help, metavar=metavar, **settings)
+
+
+def choice(value: str | None, known: Collection[str], flag: str) -> str | None:
+    """The value of an option that takes one of some names, in any letter case."""
+    if value is not None and value.lower() not in known:
+        raise typer.BadParameter(f"{value!r} is none of {', '.join(known)}", param_hint=flag)
+    return value and value.lower()
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def split_names(
-    values: list[str] | None, option: str | None = None, known: Collection[str] = ()
+    values: list[str] | None, flag: str | None = None, known: Collection[str] = ()
 ) -> list[str]:
     """The values of an option that may be repeated or separated by commas."""
     names = [name.strip() for value in values or () for name in value.split(",") if name.strip()]
     for name in names:
         if known and name not in known:
-            raise typer.BadParameter(f"{name!r} is none of {', '.join(known)}", param_hint=option)
+            raise typer.BadParameter(f"{name!r} is none of {', '.join(known)}", param_hint=flag)
     return list(dict.fromkeys(names))
 
 

@@ -1,15 +1,15 @@
 """`spacy-nested convert`: arguments and the summary."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from spacy_nested.cli.common import parse_label_map, split_names
+from spacy_nested.cli.common import choice, counted, option, parse_label_map, split_names
+from spacy_nested.cli.gold import Format
 from spacy_nested.errors import InputError
 from spacy_nested.formats.conversion import GENIA_SPLIT, Options, Report, convert_corpus
-from spacy_nested.formats.detection import SUFFIXES
 from spacy_nested.formats.splits import parse_shares
 from spacy_nested.formats.writing import OUTPUT_SUFFIXES
 from spacy_nested.render.terminal import printable
@@ -18,51 +18,45 @@ from spacy_nested.training.tokenizer import CONFIG_LINES
 _LABELS_SHOWN = 20
 
 
-def _option(metavar: str, help: str) -> typer.models.OptionInfo:
-    return typer.Option(metavar=metavar, help=help)
-
-
 def convert(
     source: Annotated[Path, typer.Argument(metavar="INPUT", help="A file or a folder.")],
     output: Annotated[
         Path, typer.Argument(help="A .spacy or .jsonl file, or a folder for splits or brat.")
     ],
-    format: Annotated[
-        str | None, _option("NAME", f"One of {', '.join(SUFFIXES)}. Default: detected.")
-    ] = None,
+    format: Format = None,
     to: Annotated[
         str | None,
-        _option("NAME", f"One of {', '.join(OUTPUT_SUFFIXES)}. Default: by OUTPUT's extension."),
+        option(f"One of {', '.join(OUTPUT_SUFFIXES)}. Default: by OUTPUT's extension.", "NAME"),
     ] = None,
-    lang: Annotated[str, _option("CODE", "The language whose tokenizer is used.")] = "en",
-    encoding: Annotated[str, _option("NAME", "The input's text encoding.")] = "utf-8",
-    spans_key: Annotated[str, _option("KEY", "The span group in .spacy files.")] = "sc",
+    lang: Annotated[str, option("The language whose tokenizer is used.", "CODE")] = "en",
+    encoding: Annotated[str, option("The input's text encoding.", "NAME")] = "utf-8",
+    spans_key: Annotated[str, option("The span group in .spacy files.", "KEY")] = "sc",
     from_ents: Annotated[
         bool, typer.Option("--from-ents", help="Add a .spacy file's doc.ents to its mentions.")
     ] = False,
     keep_labels: Annotated[
-        list[str] | None, _option("A,B", "Keep only these labels. * and ? are wildcards.")
+        list[str] | None, option("Keep only these labels. * and ? are wildcards.", "A,B")
     ] = None,
-    drop_labels: Annotated[list[str] | None, _option("A,B", "Leave out these labels.")] = None,
-    label_map: Annotated[list[str] | None, _option("OLD=NEW,...", "Rename labels.")] = None,
+    drop_labels: Annotated[list[str] | None, option("Leave out these labels.", "A,B")] = None,
+    label_map: Annotated[list[str] | None, option("Rename labels.", "OLD=NEW,...")] = None,
     exclude: Annotated[
-        list[str] | None, _option("PATTERN", "Leave out documents whose id or path matches.")
+        list[str] | None, option("Leave out documents whose id or path matches.", "PATTERN")
     ] = None,
     split: Annotated[
         str | None,
-        _option("80/10/10", f"Shares for train, dev and test, or {GENIA_SPLIT} for its benchmark."),
+        option(f"Shares for train, dev and test, or {GENIA_SPLIT} for its benchmark.", "80/10/10"),
     ] = None,
-    seed: Annotated[int, _option("N", "The seed for --split.")] = 0,
+    seed: Annotated[int, option("The seed for --split.", "N")] = 0,
     split_lists: Annotated[
         Path | None,
-        _option("PATH", "Split by a folder of train.txt, dev.txt and test.txt, or by splits.md."),
+        option("Split by a folder of train.txt, dev.txt and test.txt, or by splits.md.", "PATH"),
     ] = None,
 ) -> None:
     """Convert annotations for training, or for correction in brat or Label Studio."""
     _check_split(split, split_lists)
     options = Options(
-        format=_choice(format, SUFFIXES, "--format"),
-        to=_output_format(output, _choice(to, OUTPUT_SUFFIXES, "--to"), bool(split or split_lists)),
+        format=format,
+        to=_output_format(output, choice(to, OUTPUT_SUFFIXES, "--to"), bool(split or split_lists)),
         lang=lang,
         encoding=encoding,
         spans_key=spans_key,
@@ -77,12 +71,6 @@ def convert(
     )
     for line in _summary(convert_corpus(source, output, options), options):
         typer.echo(printable(line))
-
-
-def _choice(value: str | None, known: Collection[str], option: str) -> str | None:
-    if value is not None and value.lower() not in known:
-        raise typer.BadParameter(f"{value!r} is none of {', '.join(known)}", param_hint=option)
-    return value and value.lower()
 
 
 def _check_split(split: str | None, lists: Path | None) -> None:
@@ -127,9 +115,9 @@ def _summary(report: Report, options: Options) -> Iterator[str]:
         yield f"Labels: {', '.join(shown)}" + (f" and {more:,} more" if more else "")
     for split, path in report.outputs.items():
         counts = [
-            _counted(report.documents[split], "document"),
-            _counted(report.mentions[split], "mention"),
-            _counted(report.apposition_pairs[split], "apposition pair"),
+            counted(report.documents[split], "document"),
+            counted(report.mentions[split], "mention"),
+            counted(report.apposition_pairs[split], "apposition pair"),
         ]
         yield f"Wrote {path}: {', '.join(counts)}."
     yield from _advice(report, options)
@@ -139,7 +127,7 @@ def _advice(report: Report, options: Options) -> Iterator[str]:
     for pattern in report.unmatched_labels:
         yield f"Warning: no label matches {pattern!r}."
     if report.unannotated:
-        yield f"Unannotated: {_counted(report.unannotated, 'document')}, which training ignores."
+        yield f"Unannotated: {counted(report.unannotated, 'document')}, which training ignores."
     if report.other_keys:
         keys = ", ".join(sorted(report.other_keys))
         yield f"They do have {keys}; see --spans-key and --from-ents."
@@ -147,13 +135,9 @@ def _advice(report: Report, options: Options) -> Iterator[str]:
         share = report.inside_tokens / report.mentions.total()
         yield (
             f"Starting or ending inside a token of spaCy's {options.lang} tokenizer: "
-            f"{_counted(report.inside_tokens, 'mention')} ({share:.1%}). "
+            f"{counted(report.inside_tokens, 'mention')} ({share:.1%}). "
             f"With the fine tokenizer: {report.inside_fine_tokens:,}."
         )
         yield "To use the fine tokenizer, put these lines in the training config:"
         yield ""
         yield from CONFIG_LINES.splitlines()
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

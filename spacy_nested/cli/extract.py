@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from spacy_nested.annotations import ATTR_KINDS, KINDS
-from spacy_nested.cli.common import Model, parse_label_map, split_names
+from spacy_nested.cli.common import Model, option, parse_label_map, split_names
 from spacy_nested.cli.progress import Totals, track
 from spacy_nested.errors import InputError
 from spacy_nested.extraction import outputs
@@ -18,7 +18,14 @@ from spacy_nested.extraction.pipeline import Pipeline
 from spacy_nested.extraction.runner import Runner
 from spacy_nested.extraction.workers import count_cores
 from spacy_nested.formats import Tally
-from spacy_nested.formats.texts import STANDARD_INPUT, Text, TextFormat, TextReader, list_files
+from spacy_nested.formats.texts import (
+    STANDARD_INPUT,
+    SUFFIXES,
+    Text,
+    TextFormat,
+    TextReader,
+    list_files,
+)
 from spacy_nested.render.tables import Table
 from spacy_nested.render.terminal import printable
 
@@ -30,10 +37,6 @@ OUTPUTS = {
 }
 
 
-def _option(help: str, metavar: str | None = None, **settings: Any) -> Any:
-    return typer.Option(help=help, metavar=metavar, show_default=False, **settings)
-
-
 def extract(
     inputs: Annotated[
         list[Path] | None,
@@ -42,46 +45,48 @@ def extract(
             metavar="INPUT",
         ),
     ] = None,
-    text: Annotated[str | None, _option("Annotate this string.", "TEXT")] = None,
+    text: Annotated[str | None, option("Annotate this string.", "TEXT")] = None,
     model: Model = None,
     output: Annotated[
         Path | None,
-        _option("Write a .jsonl, .csv, .spacy or .html file; - prints JSON Lines.", "FILE"),
+        option("Write a .jsonl, .csv, .spacy or .html file; - prints JSON Lines.", "FILE"),
     ] = None,
-    table: Annotated[Table | None, _option("Give CSV, with a row per mention or per ATTR.")] = None,
-    n_process: Annotated[int, _option("Processes to use; -1 for one per core.", "N", min=-1)] = 1,
-    format: Annotated[TextFormat | None, _option("The input's format, whatever its name.")] = None,
-    encoding: Annotated[str, _option("The input's encoding. Default: utf-8.", "NAME")] = "utf-8",
-    text_field: Annotated[str, _option("The field with the text. Default: text.", "NAME")] = "text",
-    id_field: Annotated[str | None, _option("The field with the id. Default: id.", "NAME")] = None,
+    table: Annotated[Table | None, option("Give CSV, with a row per mention or per ATTR.")] = None,
+    n_process: Annotated[int, option("Processes to use; -1 for one per core.", "N", min=-1)] = 1,
+    format: Annotated[
+        TextFormat | None, option("The input's format, whatever its name.", case_sensitive=False)
+    ] = None,
+    encoding: Annotated[str, option("The input's encoding.", "NAME")] = "utf-8",
+    text_field: Annotated[str, option("The field with the text.", "NAME")] = "text",
+    id_field: Annotated[str | None, option("The field with the id. Default: id.", "NAME")] = None,
     carry_fields: Annotated[
         list[str] | None,
-        _option("Copy these fields to the output. Default: all, or none for a table.", "A,B"),
+        option("Copy these fields to the output. Default: all, or none for a table.", "A,B"),
     ] = None,
     keep_kinds: Annotated[
-        list[str] | None, _option(f"Keep mentions of these kinds: {', '.join(KINDS)}.", "A,B")
+        list[str] | None, option(f"Keep mentions of these kinds: {', '.join(KINDS)}.", "A,B")
     ] = None,
     keep_labels: Annotated[
-        list[str] | None, _option("Keep mentions with these labels, after renaming.", "A,B")
+        list[str] | None, option("Keep mentions with these labels, after renaming.", "A,B")
     ] = None,
-    label_map: Annotated[list[str] | None, _option("Rename labels.", "OLD=NEW,...")] = None,
+    label_map: Annotated[list[str] | None, option("Rename labels.", "OLD=NEW,...")] = None,
     threshold: Annotated[
-        float | None, _option("The lowest confidence for a mention.", "P", min=0, max=1)
+        float | None, option("The lowest confidence for a mention.", "P", min=0, max=1)
     ] = None,
     spans_key: Annotated[
-        str | None, _option("The span group to report, if the pipeline has several.", "KEY")
+        str | None, option("The span group to report, if the pipeline has several.", "KEY")
     ] = None,
     titles: Annotated[
         bool, typer.Option("--titles", help='Also link titles, as in "Mayor Ada Okafor".')
     ] = False,
     apposition_labels: Annotated[
-        list[str] | None, _option("Keep appositions whose HEAD has one of these labels.", "A,B")
+        list[str] | None, option("Keep appositions whose HEAD has one of these labels.", "A,B")
     ] = None,
     attr_kinds: Annotated[
-        list[str] | None, _option(f"Keep ATTRs of these kinds: {', '.join(ATTR_KINDS)}.", "A,B")
+        list[str] | None, option(f"Keep ATTRs of these kinds: {', '.join(ATTR_KINDS)}.", "A,B")
     ] = None,
     apposition_threshold: Annotated[
-        float | None, _option("The lowest confidence for an apposition.", "P", min=0, max=1)
+        float | None, option("The lowest confidence for an apposition.", "P", min=0, max=1)
     ] = None,
 ) -> None:
     """Find nested mentions and appositions in texts."""
@@ -105,7 +110,7 @@ def extract(
     files = list_files(_choose_inputs(inputs, text, reader), format, tally)
     destination = None if output == STANDARD_OUTPUT else output
     if destination is not None:
-        _check_destination(destination, files)
+        _check_destination(destination, inputs or [], files)
 
     pipeline = Pipeline(model, settings)
     if table == "appositions" or apposition_labels or attr_kinds:
@@ -175,12 +180,16 @@ def _choose_inputs(inputs: list[Path] | None, text: str | None, reader: TextRead
     return inputs
 
 
-def _check_destination(destination: Path, files: list[Path]) -> None:
+def _check_destination(destination: Path, given: list[Path], files: list[Path]) -> None:
     if destination.is_dir():
         raise typer.BadParameter("name a file, not a folder", param_hint="--output")
     inputs = (file for file in files if file != STANDARD_INPUT)
     if destination.exists() and any(map(destination.samefile, inputs)):
         cause = "this file is one of the inputs; write somewhere else"
+        raise typer.BadParameter(cause, param_hint="--output")
+    inside = any(path.resolve() in destination.resolve().parents for path in given if path.is_dir())
+    if inside and destination.suffix.lower() in SUFFIXES:
+        cause = "it lies in an input folder, where the next run would read it; write somewhere else"
         raise typer.BadParameter(cause, param_hint="--output")
 
 

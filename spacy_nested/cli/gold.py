@@ -1,19 +1,29 @@
-"""What `inspect` and `evaluate` share: reading annotated data, and warning about it."""
+"""What the commands that take annotated data share: reading it, and warning about it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from spacy.tokens import Doc
 
+from spacy_nested.annotations import is_companion
+from spacy_nested.cli.common import choice, option
 from spacy_nested.errors import InputError
 from spacy_nested.formats import Tally, read_docs
+from spacy_nested.formats.detection import SUFFIXES
+from spacy_nested.formats.docbin import ENTS_ADVICE
+from spacy_nested.formats.splits import list_entries
 from spacy_nested.formats.tally import quote
 from spacy_nested.render.terminal import printable
 
 Format = Annotated[
-    str | None, typer.Option(help="The data's format, where its name and contents leave it open.")
+    str | None,
+    option(
+        f"One of {', '.join(SUFFIXES)}. Default: detected.",
+        "NAME",
+        callback=lambda value: choice(value, SUFFIXES, "--format"),
+    ),
 ]
 Encoding = Annotated[str, typer.Option(help="The encoding of text files.")]
 
@@ -21,12 +31,25 @@ Encoding = Annotated[str, typer.Option(help="The encoding of text files.")]
 def read_gold(path: Path, format: str | None, lang: str, encoding: str, key: str) -> Iterator[Doc]:
     tally = Tally()
     docs = read_docs(path, format=format, lang=lang, encoding=encoding, spans_key=key, tally=tally)
-    if (first := next(docs, None)) is None:
+    is_empty, has_ents, has_spans = True, False, False
+    for doc in docs:
+        is_empty = False
+        has_spans = has_spans or any(
+            doc.spans[name] for name in doc.spans if not is_companion(name)
+        )
+        has_ents = has_ents or bool(doc.ents)
+        yield doc
+    if is_empty:
         raise InputError("holds no documents", path)
-    yield first
-    yield from docs
+    if has_ents and not has_spans:
+        warn(f"{path} has no mentions. {ENTS_ADVICE}")
     for (what, reason), finding in tally.skipped.items():
         warn(f"Skipped {what}: {finding.count:,} ({reason}), as in {finding.example}")
+
+
+def warn_left_out(folder: Path, splits: Collection[Path]) -> None:
+    if others := [entry.name for entry in list_entries(folder) if entry not in splits]:
+        warn(f"Left out, as not train, dev or test: {listed(others)}.")
 
 
 def warn(message: str) -> None:

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from spacy_nested.cli.gold import Encoding, Format, warn
+from spacy_nested.cli.gold import Encoding, Format, warn, warn_left_out
 from spacy_nested.errors import InputError
 from spacy_nested.formats.conversion import Options, convert_corpus
 from spacy_nested.formats.files import atomic_output, located
@@ -42,6 +42,7 @@ def init(
         raise InputError("lies inside the data, and would be read as part of it.", folder)
     reading = {"lang": lang, "encoding": encoding} | ({"format": format} if format else {})
     conversions = [replace(each, options=each.options | reading) for each in own_data(data)]
+    _show_splits(data, conversions)
     with tempfile.TemporaryDirectory() as corpus, located(data):
         for conversion in conversions:
             _try_conversion(conversion, Path(corpus))
@@ -60,6 +61,14 @@ def init(
         f"  spacy project run package {place}",
     ):
         typer.echo(printable(line))
+
+
+def _show_splits(data: Path, conversions: list[Conversion]) -> None:
+    for each in conversions:
+        split = Path(each.output).stem or f"train, dev and test, {each.options['split']} at random"
+        typer.echo(printable(f"{split}: {each.source}"))
+    if len(conversions) > 1:
+        warn_left_out(data, [each.source for each in conversions])
 
 
 def _try_conversion(conversion: Conversion, corpus: Path) -> None:

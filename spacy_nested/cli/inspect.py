@@ -6,14 +6,14 @@ from typing import Annotated
 
 import typer
 
-from spacy_nested.cli.gold import Encoding, Format, listed, read_gold, warn
+from spacy_nested.cli.gold import Encoding, Format, listed, read_gold, warn, warn_left_out
 from spacy_nested.formats import doc_id
 from spacy_nested.formats.reading import blank_pipeline
+from spacy_nested.formats.splits import find_splits
 from spacy_nested.render.reports import print_profiles
 from spacy_nested.scoring.inspection import Profile, case_variants, profile_corpus, shared_documents
 from spacy_nested.training.tokenizer import CONFIG_LINES, FineTokenizer
 
-SPLITS = ("train", "dev", "test")
 STOCK, FINE = "spaCy's tokenizer", "the fine tokenizer"
 
 
@@ -31,7 +31,7 @@ def inspect(
     nlp = blank_pipeline(lang)
     tokenizers = {STOCK: nlp.tokenizer, FINE: FineTokenizer(nlp.vocab)}
     profiles = {}
-    for split, path in find_splits(data).items():
+    for split, path in name_splits(data).items():
         docs = read_gold(path, format, lang, encoding, spans_key)
         named = ((doc_id(doc) or doc[:10].text, doc) for doc in docs)
         profiles[split] = profile_corpus(named, spans_key, tokenizers)
@@ -50,16 +50,11 @@ def inspect(
         typer.echo(f"{advice}\n{CONFIG_LINES}", err=True)
 
 
-def find_splits(paths: list[Path]) -> dict[str, Path]:
+def name_splits(paths: list[Path]) -> dict[str, Path]:
     """The splits by the names to show: their stems, unless two are the same."""
-    if len(paths) == 1 and paths[0].is_dir():
-        inside = sorted(path for path in paths[0].iterdir() if not path.name.startswith("."))
-        splits = [path for split in SPLITS for path in inside if path.stem.lower() == split]
-        # Stems are doubled in a brat folder, where train.txt and train.ann are one document.
-        if len({path.stem for path in splits}) == len(splits) > 1:
-            if others := [path.name for path in inside if path not in splits]:
-                warn(f"Left out, as not train, dev or test: {listed(others)}.")
-            paths = splits
+    if len(paths) == 1 and (splits := find_splits(paths[0])):
+        warn_left_out(paths[0], splits.values())
+        return splits
     by_stem = {path.resolve().stem: path for path in paths}
     return by_stem if len(by_stem) == len(paths) else {str(path): path for path in paths}
 

@@ -11,6 +11,7 @@ import typer
 from rich.console import Console
 from rich.progress import Progress
 
+from spacy_nested.cli.common import counted
 from spacy_nested.extraction.runner import Result
 from spacy_nested.formats import Tally
 from spacy_nested.render.terminal import printable
@@ -30,11 +31,11 @@ class Totals:
             "mention": self.mentions,
             "apposition": self.appositions,
         }
-        return ", ".join(_count(number, noun) for noun, number in counts.items())
+        return ", ".join(counted(number, noun) for noun, number in counts.items())
 
     def report(self, tally: Tally, destination: Path | None) -> None:
         for (what, reason), finding in tally.skipped.items():
-            skipped = _count(finding.count, what.removesuffix("s"))
+            skipped = counted(finding.count, what.removesuffix("s"))
             typer.echo(
                 printable(f"Skipped {skipped} ({reason}), first {finding.example}"), err=True
             )
@@ -66,7 +67,3 @@ def track(
                 progress.update(task, description=str(totals), refresh=True)
                 drawn = monotonic()
             yield result.encoded
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -1,7 +1,7 @@
 """What `extract` can write. A worker encodes each document, and the parent writes them out."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
@@ -74,7 +74,7 @@ class TableOutput(TextOutput):
 
     def chunks(self, encoded: Iterable[str]) -> Iterator[str]:
         own = ("doc_id", *COLUMNS[self.table])
-        header = format_rows([(*own, *(_avoid(name, own) for name in self.carry_fields))])
+        header = format_rows([(*own, *_avoid(self.carry_fields, own))])
         # The header waits for the first document, so that bad input prints nothing.
         documents = iter(encoded)
         yield header + next(documents, "")
@@ -110,8 +110,13 @@ _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 def _describe(doc: Doc, text: Text) -> None:
     doc.user_data["id"] = str(text.id)
-    set_fields(doc, {_avoid(name, ("id", "text")): value for name, value in text.fields.items()})
+    names = _avoid(text.fields, ("id", "text", "tokens"))
+    set_fields(doc, dict(zip(names, text.fields.values(), strict=True)))
 
 
-def _avoid(name: str, taken: Sequence[str]) -> str:
-    return f"input_{name}" if name in taken else name
+def _avoid(names: Collection[str], taken: Collection[str]) -> Iterator[str]:
+    for name in names:
+        free = name
+        while free in taken or (free != name and free in names):
+            free = f"input_{free}"
+        yield free

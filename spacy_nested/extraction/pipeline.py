@@ -22,7 +22,7 @@ class Pipeline:
         self.model = model
         self._nlp = load_pipeline(model)
         self._max_strings = len(self._nlp.vocab.strings) + MAX_NEW_STRINGS
-        # The overrides of `spacy.load` cannot set a value that is itself a table, as label_map is.
+        # Overrides of `spacy.load` need the components' names, which only loading tells.
         self._config = self._nlp.config.interpolate()
         changed = {factory: values for factory, values in (settings or {}).items() if values}
         for factory, values in changed.items():

@@ -95,7 +95,8 @@ def _readings(raw: str) -> list[Reading]:
     unix = unix_line_ends(text)
     readings: list[Reading] = [(text, unchanged)]
     if text != raw:
-        readings.append((text, lambda offset: max(offset - 1, 0)))
+        # The mark stays in the text only where a span quotes it.
+        readings += [(text, lambda offset: max(offset - 1, 0)), (raw, unchanged)]
     others = [other for other in (unix, unix.replace("\n", "\r\n")) if other != text]
     return readings + [(other, unchanged) for other in others]
 

@@ -26,6 +26,7 @@ from spacy_nested.formats.labels import LabelEdits, matches_any
 from spacy_nested.formats.reading import blank_pipeline, read_files
 from spacy_nested.formats.record import Bounds, Record
 from spacy_nested.formats.splits import (
+    SPLITS,
     document_name,
     parse_shares,
     read_lists,
@@ -88,15 +89,32 @@ def convert_corpus(source: Path, output: Path, options: Options) -> Report:
         if not any(splits.values()):
             raise InputError("holds no documents to convert")
         report = Report(format, tally, unmatched_labels=edits.unmatched())
+        names = {split: split and split + OUTPUT_SUFFIXES[options.to] for split in splits}
+        _check_output(output, list(names.values()), files, options.to)
         with atomic_output(output) as draft:
             for split, docs in splits.items():
-                name = split and split + OUTPUT_SUFFIXES[options.to]
+                name = names[split]
                 (draft / name).parent.mkdir(exist_ok=True)
                 write_docs(docs, draft / name, options.to, nlp, key, tally)
                 report.outputs[split] = output / name
                 for doc in docs:
                     _count(report, split, doc, nlp, key)
     return report
+
+
+def _check_output(output: Path, names: list[str], inputs: list[Path], to: str) -> None:
+    """A folder is merged into one that exists, which must not lose work or mix two runs."""
+    if to == "brat" and (found := next(output.rglob("*.ann"), None)):
+        cause = f"holds brat annotations already, such as {found.name}; name a new folder"
+        raise InputError(cause, output)
+    if not any(names):
+        return
+    for path in (output / (split + end) for split in SPLITS for end in OUTPUT_SUFFIXES.values()):
+        if path.exists() and any(map(path.samefile, inputs)):
+            raise InputError("is an input, and the name of a split; choose another output", path)
+        if path.exists() and path.name not in names:
+            cause = "is a split that this run would not replace; delete it, or name a new folder"
+            raise InputError(cause, path)
 
 
 def _find_files(

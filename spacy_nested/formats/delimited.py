@@ -50,14 +50,20 @@ def _find_header(lines: list[str], text_column: str) -> tuple[int, str]:
     return best
 
 
-def _split(line: str, delimiter: str) -> list[str]:
-    cells = next(csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True), [])
-    return [cell for cell in cells if cell.strip()]
+def _split(line: str, delimiter: str, *, skip_spaces: bool = True) -> list[str]:
+    """The cells up to the last that is not blank, since a spreadsheet pads its titles."""
+    reader = csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=skip_spaces)
+    cells = next(reader, [])
+    while cells and not cells[-1].strip():
+        cells.pop()
+    return cells
 
 
 def _read_rows(lines: Iterator[str], delimiter: str, line: int) -> Iterator[tuple[int, list[str]]]:
+    header = next(lines, "")
+    spaced = _split(header, delimiter)[1:] != _split(header, delimiter, skip_spaces=False)[1:]
     taken: list[str] = []
-    returned: deque[str] = deque()
+    returned: deque[str] = deque([header])
 
     def take() -> str | None:
         text = returned.popleft() if returned else next(lines, None)
@@ -65,24 +71,38 @@ def _read_rows(lines: Iterator[str], delimiter: str, line: int) -> Iterator[tupl
             taken.append(text)
         return text
 
-    reader = csv.reader(iter(take, None), delimiter=delimiter, strict=True)
+    def start_reader() -> Iterator[list[str]]:
+        source = iter(take, None)
+        return csv.reader(source, delimiter=delimiter, skipinitialspace=spaced, strict=True)
+
+    reader = start_reader()
     while True:
         try:
             cells = next(reader, None)
+            unquoted = delimiter == "\t" and _swallows_tabs(cells or [], taken, header)
         except csv.Error as error:
             if delimiter not in ("\t", _NO_DELIMITER):
                 raise InputError(_explain(error), line=line) from None
+            unquoted = True
+        if unquoted:
             # Many TSV files quote nothing, so a cell may simply begin with a quotation.
             cells = taken[0].rstrip("\r\n").split(delimiter)
             returned.extendleft(reversed(taken[1:]))
             del taken[1:]
-            reader = csv.reader(iter(take, None), delimiter=delimiter, strict=True)
+            reader = start_reader()
         if cells is None:
             return
         if any(cell.strip() for cell in cells):
             yield line, cells
         line += len(taken)
         taken.clear()
+
+
+def _swallows_tabs(cells: list[str], lines: list[str], header: str) -> bool:
+    """Whether two stray quotes have joined cells, on lines that are each a whole row as it is."""
+    return any("\t" in cell for cell in cells) and all(
+        line.count("\t") == header.count("\t") for line in lines if line.strip()
+    )
 
 
 def _explain(error: csv.Error) -> str:

@@ -143,12 +143,13 @@ def _json_format(path: Path, encoding: str) -> str | None:
 
 
 def _record_format(item: dict[str, Any]) -> str | None:
+    # First, because our layout carries any other field along.
+    if "spans" in item or "appositions" in item:
+        return "jsonl"
     if isinstance(item.get("data"), dict):
         return "label-studio"
     if "entity_mentions" in item or ("tokens" in item and "entities" in item):
         return "token-spans"
-    if "spans" in item or "appositions" in item:
-        return "jsonl"
     for key in doccano.SPAN_KEYS:
         # A list of strings would be a text's categories.
         if isinstance(item.get(key), list) and not any(isinstance(x, str) for x in item[key]):

@@ -10,6 +10,10 @@ from spacy.vocab import Vocab
 from spacy_nested.errors import InputError
 from spacy_nested.formats.files import MAX_FILE_BYTES, check_size, read_bytes
 
+ENTS_ADVICE = (
+    "It has doc.ents. `spacy-nested convert INPUT data.spacy --from-ents` makes them mentions."
+)
+
 
 def read(path: Path, vocab: Vocab) -> Iterator[Doc]:
     data = read_bytes(path)

@@ -38,7 +38,8 @@ def doc_id(doc: Doc) -> str | None:
 
 def get_fields(doc: Doc) -> dict[str, Any]:
     """The other fields of the record that the Doc was made from."""
-    return json.loads(doc.user_data.get(_FIELDS, "{}"))
+    # Python reads and writes NaN and Infinity, but they are not JSON.
+    return json.loads(doc.user_data.get(_FIELDS, "{}"), parse_constant=lambda _: None)
 
 
 def set_fields(doc: Doc, fields: dict[str, Any]) -> None:

@@ -111,10 +111,6 @@ def parse_json_lines(
             yield number, value
 
 
-def read_json_lines(path: Path, encoding: str = "utf-8") -> Iterator[tuple[int, dict[str, Any]]]:
-    return parse_json_lines(read_lines(path, encoding), path)
-
-
 def read_json_objects(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, Any]]]:
     """The objects of a JSON Lines file or of one JSON list, each with the line it starts on."""
     text = unix_line_ends(read_text(path, encoding)).replace(f"\n{BOM}", "\n")

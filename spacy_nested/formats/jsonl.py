@@ -29,7 +29,7 @@ def read(path: Path, encoding: str, tally: Tally) -> Iterator[Record]:
     for line, item in read_json_objects(path, encoding):
         with located(path, line):
             if not _is_accepted(item):
-                tally.skip("documents", "the answer is not accept", place(path, line))
+                tally.skip("documents", "the answer is reject or ignore", place(path, line))
                 continue
             record = from_json(_accepted_spans(item, tally, place(path, line)))
         record.path, record.line = path, line
@@ -37,14 +37,15 @@ def read(path: Path, encoding: str, tally: Tally) -> Iterator[Record]:
 
 
 def _is_accepted(item: dict[str, Any]) -> bool:
-    return (optional(item, "answer", str) or "accept").strip().lower() == "accept"
+    # Outside Prodigy, an "answer" may be anything.
+    return str(item.get("answer")).strip().lower() not in ("reject", "ignore")
 
 
 def _accepted_spans(item: dict[str, Any], tally: Tally, where: str) -> dict[str, Any]:
     spans = []
     for span in each(item, "spans", dict):
         if not _is_accepted(span):
-            tally.skip("mentions", "the answer is not accept", where)
+            tally.skip("mentions", "the answer is reject or ignore", where)
             continue
         for key in sorted(span.keys() - _SPAN_KEYS):
             tally.skip("span fields", "a mention has no place for them", f"{quote(key)} in {where}")

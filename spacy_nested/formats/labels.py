@@ -40,13 +40,12 @@ class LabelEdits:
 
     def on_doc(self, doc: Doc, key: str) -> None:
         mentions = get_mentions(doc, key)
-        if (edited := self._edit(mentions)) != mentions:
-            unique = {mention[:3]: mention for mention in edited}
-            if doubled := len(edited) - len(unique):
-                self.tally.skip("mentions", "same span and label as another", key, doubled)
+        if (kept := self._usable(doc, self._edit(mentions))) != mentions:
+            if empty := len(doc.spans[key]) - len(mentions):
+                self.tally.skip("spans", "empty, or no longer on whole tokens", key, empty)
             if ids := [span.id_ for span in doc.spans[key] if span.id and span.id_ != key]:
-                self.tally.skip("span ids", "lost in editing labels", quote(ids[0]), len(ids))
-            set_mentions(doc, key, unique.values())
+                self.tally.skip("span ids", "lost in editing mentions", quote(ids[0]), len(ids))
+            set_mentions(doc, key, kept)
         if self.rename and has_appositions(doc):
             found = get_appositions(doc)
             set_appositions(doc, [replace(one, label_=self._new(one.label_)) for one in found])
@@ -55,6 +54,19 @@ class LabelEdits:
         """The patterns that fit no label, which are probably typing mistakes."""
         patterns = dict.fromkeys((*self.keep, *self.drop, *self.rename))
         return [p for p in patterns if not any(_matches(label, p) for label in self.seen)]
+
+    def _usable(self, doc: Doc, mentions: list[Mention]) -> list[Mention]:
+        """A Doc skips the checks of a record, and spaCy lets a span group hold anything."""
+        kept: dict[tuple[int, int, str], Mention] = {}
+        for mention in mentions:
+            text = doc[mention.start : mention.end].text
+            if not text.strip():
+                self.tally.skip("mentions", "blank", quote(text))
+            elif not mention.label.strip():
+                self.tally.skip("mentions", "no label", quote(text))
+            elif kept.setdefault(mention[:3], mention) is not mention:
+                self.tally.skip("mentions", "same span and label as another", quote(text))
+        return list(kept.values())
 
     def _new(self, label: str) -> str:
         if not label or label in self.rename:

@@ -148,7 +148,7 @@ def to_regions(record: Record) -> tuple[list[Region], list[Relation]]:
 
     for mention in record.mentions or ():
         if mention.label in (PHRASE, ""):
-            raise InputError(f"the label {mention.label!r} cannot be written; use --rename")
+            raise InputError(f"the label {mention.label!r} cannot be written; use --label-map")
         head = mention.head and {"start": mention.head[0], "end": mention.head[1]}
         note = _note(
             head=head, kind=mention.kind, confidence=mention.confidence, kb_id=mention.kb_id

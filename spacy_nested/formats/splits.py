@@ -15,11 +15,52 @@ from spacy_nested.formats.docs import doc_id
 from spacy_nested.formats.files import read_lines
 from spacy_nested.formats.tally import Tally, quote
 
-SPLITS = ("train", "dev", "test")
+_SPLIT_NAMES = {
+    "train": ("train", "training"),
+    "dev": ("dev", "devel", "development", "valid", "validation", "val"),
+    "test": ("test", "testing"),
+}
+SPLITS = tuple(_SPLIT_NAMES)
 _SHARES = re.compile(r"[0-9]{0,3}\.?[0-9]{1,3}([/,][0-9]{0,3}\.?[0-9]{1,3}){1,2}")
 _HEADING = re.compile(r"#+\s*(.*)")
 _BULLET = re.compile(r"[*+-]\s+(.+)")
 _SUFFIX = re.compile(r"\.(apf\.xml|sgm|coref|conllu|ann|txt)$", re.IGNORECASE)
+
+
+def list_entries(folder: Path) -> list[Path]:
+    """What a folder shows. A brat document is two files, and its `.ann` stands for both."""
+    return [
+        entry
+        for entry in (sorted(folder.iterdir()) if folder.is_dir() else ())
+        if not entry.name.startswith(".")
+        and not (entry.suffix == ".txt" and entry.with_suffix(".ann").exists())
+    ]
+
+
+def find_splits(folder: Path) -> dict[str, Path]:
+    """The file or subfolder of each split, if there are two or more.
+
+    A name such as `corpus-train` counts only where nothing is named plain `train`.
+    """
+    entries, found = list_entries(folder), {}
+    for split, names in _SPLIT_NAMES.items():
+        exact = [entry for entry in entries if entry.stem.lower() in names]
+        if named := exact or [entry for entry in entries if _splits_named(entry) == [split]]:
+            found[split] = named
+    if len(found) < 2:
+        return {}
+    for split, (first, *others) in found.items():
+        if others:
+            cause = f"both {first.name} and {others[0].name} are a {split} split"
+            raise InputError(f"{cause}; move one away, or both into a folder {split}", folder)
+    return {split: named[0] for split, named in found.items()}
+
+
+def _splits_named(entry: Path) -> list[str]:
+    # A file of a pair is one document, and may well be about a train or a test.
+    is_document = entry.name.lower().endswith((".ann", ".sgm", ".apf.xml"))
+    words = set() if is_document else set(re.findall("[a-z]+", entry.name.lower()))
+    return [split for split, names in _SPLIT_NAMES.items() if words.intersection(names)]
 
 
 def parse_shares(text: str) -> dict[str, float]:

@@ -130,7 +130,7 @@ class TextReader:
         text_key = _find(record, self.text_field)
         id_key = _find(record, self.id_field or "id")
         text, id = record.get(text_key), record.get(id_key)
-        # pandas writes a missing text as NaN, the one value that differs from itself.
+        # pandas writes a missing text or id as NaN, the one value that differs from itself.
         if text is None or text != text:
             text = ""
         if not isinstance(text, str):
@@ -139,7 +139,7 @@ class TextReader:
             fields = {key: value for key, value in record.items() if key not in (text_key, id_key)}
         else:
             fields = {key: record.get(_find(record, key)) for key in self.carry_fields}
-        return Text(fallback_id if id in (None, "") else id, text, fields)
+        return Text(fallback_id if id in (None, "") or id != id else id, text, fields)
 
     def _wanted(self) -> list[str]:
         return [

@@ -1,7 +1,10 @@
 """A Doc's picture in a notebook."""
 
+from collections.abc import Iterable
+
 from spacy.tokens import Doc
 
+from spacy_nested.annotations import is_companion
 from spacy_nested.render.boxes import doc_boxes
 from spacy_nested.render.picture import draw_documents
 
@@ -13,6 +16,17 @@ class Picture(str):
         return str(self)
 
 
-def render(doc: Doc, *, spans_key: str = "sc") -> Picture:
+def render(doc: Doc | Iterable[Doc], *, spans_key: str = "sc") -> Picture:
     """Draw mentions and appositions. The result is a string of HTML that needs no other file."""
-    return Picture(draw_documents([("", doc.text, doc_boxes(doc, spans_key))]))
+    docs = list(doc) if isinstance(doc, Iterable) and not isinstance(doc, Doc) else [doc]
+    if not all(isinstance(each, Doc) for each in docs):
+        raise TypeError(
+            "render takes a Doc or a list of Docs. For a text, pass nlp(text), and for a Span, "
+            "spacy_nested.annotations.slicing.slice_doc(span.doc, span.start, span.end)."
+        )
+    keys = sorted({key for each in docs for key in each.spans if not is_companion(key)})
+    # A Doc may lack the default group, and have only appositions.
+    if spans_key not in ("sc", *keys):
+        listed = ", ".join(keys) or "none"
+        raise ValueError(f"No Doc has the spans key '{spans_key}'. Their keys: {listed}.")
+    return Picture(draw_documents([("", each.text, doc_boxes(each, spans_key)) for each in docs]))

@@ -8,6 +8,7 @@ from pathlib import Path
 from spacy.tokens import Doc
 
 from spacy_nested.errors import InputError, PipelineError
+from spacy_nested.formats.docbin import ENTS_ADVICE
 from spacy_nested.formats.reading import blank_pipeline
 from spacy_nested.scoring.inspection import profile_corpus
 from spacy_nested.training.corpus import read_corpus
@@ -93,6 +94,8 @@ def choose_recipe(train: Path, lang: str, encoder: str = "", fine_tune: bool = F
                 f"It has the span groups {keys}. `spacy-nested convert INPUT data.jsonl "
                 "--spans-key KEY` writes one of them in a form that trains."
             )
+        if any(doc.ents for doc in docs):
+            notes.append(ENTS_ADVICE)
         raise InputError(" ".join(["the training split has no mentions to learn from.", *notes]))
     return Recipe(
         # A local model must be found from the project's folder too.

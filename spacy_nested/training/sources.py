@@ -7,15 +7,11 @@ from typing import Any
 
 from spacy_nested.errors import InputError
 from spacy_nested.formats.files import atomic_output
+from spacy_nested.formats.splits import SPLITS, find_splits
 
 PUBLIC_CORPORA = ("gum", "gum-open", "genia", "litbank")
 NON_COMMERCIAL_GUM_GENRES = ("essay", "fiction", "letter", "podcast", "whow")
 _SHARES = "80/10/10"
-_SPLIT_NAMES = {
-    "train": ("train", "training"),
-    "dev": ("dev", "devel", "development", "valid", "validation", "val"),
-    "test": ("test", "testing"),
-}
 # `spacy project assets` can pin a repository only by fetching an archive of one commit.
 _ARCHIVE = "source.tar.gz"
 
@@ -31,21 +27,12 @@ class Conversion:
 
 def own_data(path: Path) -> list[Conversion]:
     """Keep the splits of a folder that has them, and split anything else by document."""
-    entries = sorted(path.iterdir()) if path.is_dir() else []
-    found: dict[str, Path] = {}
-    for split, names in _SPLIT_NAMES.items():
-        named = [entry for entry in entries if entry.stem.lower() in names]
-        # A brat document is two files, and `convert` finds the text from the annotations.
-        named = [entry for entry in named if entry.suffix == ".ann"] or named
-        if len(named) > 1:
-            raise InputError(f"both {named[0].name} and {named[1].name} are a {split} split", path)
-        if named:
-            found[split] = named[0]
-    if "train" not in found or len(found) == 1:
+    found = find_splits(path)
+    if "train" not in found:
         return [Conversion(path, options={"split": _SHARES})]
     # Training keeps its last weights and chooses nothing on dev, so one file can serve as both.
     spare = found.get("dev") or found["test"]
-    return [Conversion(found.get(split, spare), f"{split}.spacy") for split in _SPLIT_NAMES]
+    return [Conversion(found.get(split, spare), f"{split}.spacy") for split in SPLITS]
 
 
 def public_corpus(name: str, corpora: Path) -> Conversion:

@@ -61,6 +61,14 @@ def test_gold_tokens_find_what_the_tokenizer_would_join(evaluate, ruler):
     assert evaluate(ruler, [doc], "--gold-tokens", name="a.spacy")[1]["spans_sc_r"] == 1
 
 
+def test_a_corpus_of_only_ents_is_pointed_to_convert(evaluate, ruler):
+    doc = bracketed("Ada ran", key=None)
+    doc.ents = [doc.char_span(0, 3, "PER")]
+    result, _ = evaluate(ruler, [doc], name="a.spacy")
+    assert result.exit_code == 1
+    assert "--from-ents" in result.stderr
+
+
 def test_labels_that_do_not_overlap_are_reported_and_can_be_mapped(evaluate, ruler):
     docs = [bracketed("the mayor of [GPE Paris ]")]
     assert "('GPE') and the model's ('person', 'place') do not" in evaluate(ruler, docs)[0].stderr

@@ -102,6 +102,16 @@ def test_json_lines_pass_fields_through_and_replace_old_annotations(rules):
     ]
 
 
+def test_json_lines_read_back_whatever_fields_they_carry(rules):
+    same = {"text": "Ada", "data": {"a": 1}, "answer": 42, "input_tokens": 2}
+    line = same | {"id": float("nan"), "tokens": 3, "scores": [float("nan")]}
+    run("--model", rules, "--format", "jsonl", "--output", "out.jsonl", stdin=json.dumps(line))
+    spans = [{"start": 0, "end": 3, "label": "PER"}]
+    expected = same | {"id": "<stdin>#1", "input_input_tokens": 3, "scores": [None], "spans": spans}
+    assert json.loads(Path("out.jsonl").read_text()) == expected
+    assert [doc_to_json(doc) for doc in read_docs("out.jsonl")] == [expected]
+
+
 def test_a_docbin_holds_what_json_lines_hold_and_can_be_read_again(rules):
     common = ["news.csv", "--model", rules, "--text-field", "body", "--output"]
     expected = records(run(*common, "-"))
@@ -213,6 +223,7 @@ def test_too_much_for_one_page_is_refused(rules, monkeypatch):
         ("--text a --model typer", 1, "Cannot load the pipeline 'typer'"),
         ("--text \udce8", 1, "--text is not UTF-8"),
         (". --text-field body --output news.csv", 2, "this file is one of the inputs"),
+        (". --text-field body --output new/out.jsonl", 2, "it lies in an input folder"),
         ("news.csv --text a", 2, "either INPUT or --text"),
         ("--text-field body", 2, "say whether standard input is"),
         ("--text a --output out.xml", 2, "must end in .jsonl, .spacy, .html or .csv"),

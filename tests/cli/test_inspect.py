@@ -97,3 +97,25 @@ def test_bad_input_gets_one_message(tmp_path, records, options, message):
     result = inspect(write(tmp_path / "a.jsonl", *records), *options)
     assert (result.exit_code, result.stdout) == (1, "")
     assert message in result.stderr
+
+
+def test_a_folder_of_splits_is_read_as_init_reads_it(tmp_path):
+    for name in ("train", "valid", "train_extra"):
+        write(tmp_path / f"{name}.jsonl", record(name, (0, 5, "a")))
+    result = inspect(tmp_path, "--format", "JSONL")
+    assert "Corpus train dev" in lines_of(result)
+    assert result.stderr == "Warning: Left out, as not train, dev or test: 'train_extra.jsonl'.\n"
+
+
+@pytest.mark.parametrize("command", ["inspect", "evaluate", "init project --data"])
+def test_an_unknown_format_is_a_wrong_call(command):
+    result = CliRunner().invoke(app, [*command.split(), "data", "--format", "xml"])
+    assert result.exit_code == 2
+    assert "'xml' is none of jsonl" in result.stderr
+
+
+def test_a_corpus_of_only_ents_is_pointed_to_convert(tmp_path):
+    doc = bracketed("Ada ran", key=None)
+    doc.ents = [doc.char_span(0, 3, "PER")]
+    DocBin(docs=[doc]).to_disk(path := tmp_path / "a.spacy")
+    assert "--from-ents" in inspect(path).stderr

@@ -3,6 +3,7 @@ import pytest
 from spacy_nested.errors import InputError
 from spacy_nested.formats import doc_id, read_docs
 from spacy_nested.formats.conversion import Options, convert_corpus
+from spacy_nested.formats.splits import find_splits
 from tests.formats.helpers import SAMPLES, labelled, read_one
 
 
@@ -100,3 +101,39 @@ def test_the_input_is_never_overwritten(save):
     source = save("a.jsonl", {"text": "a"})
     with pytest.raises(InputError, match="both the input and the output"):
         convert_corpus(source, source, Options(to="jsonl"))
+
+
+@pytest.mark.parametrize(
+    ("to", "again", "message"),
+    [
+        ("spacy", {"split": "90/10"}, r"test\.spacy: is a split that this run would not replace"),
+        ("jsonl", {"split": "80/10/10"}, r"train\.jsonl: is a split that"),
+        ("brat", {"split": "80/10/10", "to": "brat", "seed": 1}, "holds brat annotations already"),
+        ("brat", {"to": "brat"}, "holds brat annotations already"),
+    ],
+)
+def test_a_second_run_does_not_mix_with_the_first(split, to, again, message):
+    split("abc", split="80/10/10", to=to)
+    with pytest.raises(InputError, match=message):
+        split("abc", **again)
+
+
+def test_a_split_never_overwrites_the_input(save, tmp_path):
+    source = save("train.jsonl", {"text": "a"}, {"text": "b"})
+    with pytest.raises(InputError, match="is an input"):
+        convert_corpus(source, tmp_path, Options(to="jsonl", split="50/50"))
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        ("train.jsonl train_extra.jsonl valid.jsonl", ["train.jsonl", "valid.jsonl"]),
+        ("a-dev.bio a-train.bio a-train-dev.bio latest.bio", ["a-train.bio", "a-dev.bio"]),
+        ("train.ann train.txt test.ann test.txt", ["train.ann", "test.ann"]),
+        ("train-crash.ann train-crash.txt blood-test.ann blood-test.txt", []),
+    ],
+)
+def test_splits_are_found_by_name(save, tmp_path, names, expected):
+    for name in names.split():
+        save(name, "")
+    assert [path.name for path in find_splits(tmp_path).values()] == expected

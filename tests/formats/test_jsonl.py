@@ -49,8 +49,8 @@ def test_what_prodigy_did_not_accept_is_counted(save):
     assert labelled(doc) == [("a", "X")]
     assert counts == {
         "span fields: a mention has no place for them": 1,
-        "mentions: the answer is not accept": 1,
-        "documents: the answer is not accept": 1,
+        "mentions: the answer is reject or ignore": 1,
+        "documents: the answer is reject or ignore": 1,
     }
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import pytest
 import spacy
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from spacy.tokens import Doc, DocBin
 
@@ -43,6 +43,8 @@ def error_of(folder, name, content, **options):
         CSV.replace("id,text", " ID ,Text"),
         "Export of 1 May\n\n" + CSV + "\n,,\n",
         "Export,,\n,,\n" + CSV,
+        'id, text, year\n1, "Ada, ""the mayor""; Irène", 1935\n2, "Two\nlines",\n',
+        '"id", "text", "year"\n1, "Ada, ""the mayor""; Irène", 1935\n2, "Two\nlines", ""\n',
         'sep=;\r\nid;text;year\r\n1;"Ada, ""the mayor""; Irène";1935\r\n2;"Two\nlines";\r\n',
         'id\ttext\tyear\t\n1\tAda, "the mayor"; Irène\t1935\t\n2\t"Two\nlines"\n',
         '"id"|"text"|"year"\r"1"|"Ada, ""the mayor""; Irène"|"1935"\r"2"|"Two\nlines"|""',
@@ -72,6 +74,12 @@ def test_an_unquoted_tsv_may_begin_a_cell_with_a_quotation(folder):
     assert found == ['"Go," she said.', '"Unclosed', 'Said "no".', '"Last']
 
 
+def test_two_stray_quotes_in_a_tsv_do_not_swallow_the_rows_between(folder):
+    content = 'id\ttext\n1\t"We will win.\n2\tBob left.\n\n3\ta pipe of 12"\n4\t"A\tb\nc"\n'
+    found = [text for _, text, _ in read(folder, "a.tsv", content)]
+    assert found == ['"We will win.', "Bob left.", 'a pipe of 12"', "A\tb\nc"]
+
+
 def test_a_single_column_needs_no_quotes(folder):
     found = read(folder, "a.csv", 'text\nAda, the mayor\n"Bo, 38"\n')
     assert found == [
@@ -89,6 +97,8 @@ def test_a_cell_may_be_longer_than_the_csv_module_allows(folder):
     st.sampled_from(",;\t"),
 )
 def test_whatever_the_csv_module_writes_is_read_back(folder, bodies, delimiter):
+    # Such a cell can look like several rows of a TSV file that quotes nothing.
+    assume(delimiter != "\t" or not any("\t" in body for body in bodies))
     content = io.StringIO(newline="")
     csv.writer(content, delimiter=delimiter).writerows([("id", "text"), *enumerate(bodies)])
     assert [text for _, text, _ in read(folder, "a.csv", content.getvalue())] == bodies
@@ -150,6 +160,12 @@ def test_a_docbin_gives_its_ids_and_tokens(folder):
             CSV,
             {"id_field": "url"},
             ": has no column 'url'; its columns are 'id', 'text', 'year'",
+        ),
+        (
+            "a.csv",
+            ",type,body\n0,text,Ann left.\n1,video,Bob came.\n",
+            {},
+            ": has no column 'text'",
         ),
         ("a.csv", "text,text\na,b\n", {}, ": several columns are named 'text'"),
         (

@@ -126,3 +126,23 @@ def test_an_empty_span_in_a_docbin_is_counted(tmp_path):
 def test_ents_can_join_the_mentions(users_docbin, tmp_path):
     output, _ = written(users_docbin, tmp_path, "jsonl", from_ents=True)
     assert labelled(read_one(output)) == [("Ann Lee", "PER"), ("Lee", "X")]
+
+
+@pytest.mark.parametrize("to", ["jsonl", "spacy"])
+def test_blank_unlabelled_and_doubled_spans_in_a_docbin_are_counted(tmp_path, to):
+    doc = Doc(spacy.blank("xx").vocab, ["Ann", "\n"])
+    doc.spans["sc"] = [Span(doc, 0, 1, "X"), Span(doc, 0, 1, "X"), Span(doc, 1, 2, "X"), doc[:1]]
+    DocBin(docs=[doc]).to_disk(tmp_path / "in.spacy")
+    output, report = written(tmp_path / "in.spacy", tmp_path, to)
+    assert labelled(read_one(output)) == [("Ann", "X")]
+    assert {why: found.count for (_, why), found in report.tally.skipped.items()} == {
+        "same span and label as another": 1,
+        "blank": 1,
+        "no label": 1,
+    }
+
+
+def test_a_mention_that_starts_with_a_byte_order_mark_comes_back_from_brat(save, tmp_path):
+    record = {"text": "\ufeffAnn left", "spans": [{"start": 0, "end": 4, "label": "X"}]}
+    doc = read_one(written(save("in.jsonl", record), tmp_path, "brat")[0])
+    assert (doc.text, labelled(doc)) == ("\ufeffAnn left", [("\ufeffAnn", "X")])

@@ -104,6 +104,27 @@ def test_splits_that_the_data_has_are_kept_and_dev_stands_in_for_test(run, tmp_p
     assert sizes == {"train": 26, "dev": 6, "test": 6}
 
 
+def test_it_says_which_file_is_which_split_and_what_it_left_out(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("data").mkdir()
+    for name in ("corpus-train", "corpus-dev", "extra"):
+        record = {"text": name, "spans": [{"start": 0, "end": len(name), "label": "X"}]}
+        srsly.write_jsonl(f"data/{name}.jsonl", [record])
+    result = init("project", "--data", "data")
+    assert result.stdout.splitlines()[:3] == [
+        "train: data/corpus-train.jsonl",
+        "dev: data/corpus-dev.jsonl",
+        "test: data/corpus-dev.jsonl",
+    ]
+    assert result.stderr == "Warning: Left out, as not train, dev or test: 'extra.jsonl'.\n"
+
+
+def test_a_corpus_of_only_ents_is_pointed_to_convert(tmp_path):
+    vocab = spacy.blank("xx").vocab
+    DocBin(docs=[Doc(vocab, [word], ents=["B-X"]) for word in "abc"]).to_disk(tmp_path / "a.spacy")
+    assert "--from-ents" in init(tmp_path / "project", "--data", tmp_path / "a.spacy").stderr
+
+
 def test_another_language_gets_its_own_tokenizer(tmp_path):
     data, project = tmp_path / "data.jsonl", tmp_path / "project"
     span = {"start": 0, "end": 2, "label": "LOC"}

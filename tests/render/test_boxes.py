@@ -51,3 +51,14 @@ def test_render_gives_a_notebook_the_chosen_span_group():
     doc = bracketed("[person Ada ]", key="people")
     assert 'data-tag="person"' in spacy_nested.render(doc, spans_key="people")._repr_html_()
     assert "No mentions or appositions" in spacy_nested.render(doc)
+
+
+def test_render_takes_a_list_and_explains_a_span_or_an_unknown_key():
+    ada, bo = bracketed("[person Ada ]"), bracketed("[person Bo ]")
+    picture = spacy_nested.render([ada, bo])
+    assert "Ada" in picture
+    assert "Bo<" in picture
+    with pytest.raises(TypeError, match="takes a Doc or a list of Docs"):
+        spacy_nested.render(ada[:1])
+    with pytest.raises(ValueError, match=r"spans key 'people'\. Their keys: sc"):
+        spacy_nested.render(ada, spans_key="people")
