@@ -165,9 +165,10 @@ commands:
     no_skip: true
 
   - name: bundle-data
-    help: Convert GUM's open genres and our news sentences, and gather text for the teacher to label
+    help: Convert GUM and our news sentences, and gather text for the teacher to label
     script:
       - python -m spacy_nested.cli.steps convert gum-open ${vars.open} --corpora '${vars.corpora}'
+      - python -m spacy_nested.cli.steps convert gum corpus/gum --corpora '${vars.corpora}'
       - python -m spacy_nested.cli.steps convert litbank corpus/litbank --corpora '${vars.corpora}'
       - >-
         python -m spacy_nested.training.open_text '${vars.corpora}/wikipedia'
@@ -204,8 +205,11 @@ commands:
         python -m spacy train configs/mentions_distill.cfg --output ${vars.bundle}/student
         ${vars.open_splits} --paths.silver ${vars.bundle}/silver.spacy
         --corpora.train.gold_copies 0 --gpu-id ${vars.gpu}
+      - >-
+        python -m spacy_nested.training.calibrate ${vars.bundle}/student/model-last
+        corpus/gum/dev.spacy ${vars.bundle}/student/calibrated
     deps: [configs/mentions_distill.cfg, "${vars.bundle}/silver.spacy"]
-    outputs: ["${vars.bundle}/student/model-last"]
+    outputs: ["${vars.bundle}/student"]
 
   - name: bundle-mentions
     help: Fine-tune the small model on GUM
@@ -214,8 +218,12 @@ commands:
         python -m spacy train configs/mentions_finetune.cfg --output ${vars.bundle}/mentions
         ${vars.open_splits} --gpu-id ${vars.gpu}
         --components.nested_mentions.source ${vars.bundle}/student/model-last
-    deps: [configs/mentions_finetune.cfg, "${vars.bundle}/student/model-last"]
-    outputs: ["${vars.bundle}/mentions/model-last"]
+        --training.max_steps 250 --training.eval_frequency 250
+      - >-
+        python -m spacy_nested.training.calibrate ${vars.bundle}/mentions/model-last
+        corpus/gum/dev.spacy ${vars.bundle}/mentions/calibrated
+    deps: [configs/mentions_finetune.cfg, "${vars.bundle}/student"]
+    outputs: ["${vars.bundle}/mentions"]
 
   - name: bundle-parser
     help: Train the tagger and parser
@@ -231,25 +239,25 @@ commands:
     script:
       - >-
         python -m spacy_nested.training.held_out ${vars.bundle}/gold/gum.spacy
-        ${vars.bundle}/predicted/gum.spacy configs/parser.cfg ${vars.bundle}/student/model-last
+        ${vars.bundle}/predicted/gum.spacy configs/parser.cfg ${vars.bundle}/student/calibrated
         --folds 2 --set training.max_steps=1200 --gpu-id ${vars.gpu}
       - >-
         python -m spacy_nested.training.held_out ${vars.bundle}/gold/news.spacy
         ${vars.bundle}/predicted/news.spacy ${vars.bundle}/parser/model-last
-        ${vars.bundle}/student/model-last
+        ${vars.bundle}/student/calibrated
       - >-
         python -m spacy_nested.training.held_out ${vars.bundle}/gold
         ${vars.bundle}/predicted/stock.spacy en_core_web_sm
       - >-
         python -m spacy_nested.training.held_out ${vars.bundle}/gold
-        ${vars.bundle}/predicted/mixed.spacy en_core_web_sm ${vars.bundle}/student/model-last
+        ${vars.bundle}/predicted/mixed.spacy en_core_web_sm ${vars.bundle}/student/calibrated
       - >-
         python -m spacy_nested.training.held_out ${vars.open}/dev.spacy ${vars.bundle}/dev.spacy
-        ${vars.bundle}/parser/model-last ${vars.bundle}/mentions/model-last
+        ${vars.bundle}/parser/model-last ${vars.bundle}/mentions/calibrated
     deps:
       - ${vars.bundle}/gold
       - ${vars.bundle}/parser/model-last
-      - ${vars.bundle}/mentions/model-last
+      - ${vars.bundle}/mentions/calibrated
     outputs: ["${vars.bundle}/predicted", "${vars.bundle}/dev.spacy"]
 
   - name: bundle-appositions
@@ -268,7 +276,7 @@ commands:
       - >-
         python -m spacy assemble configs/pipeline.cfg ${vars.bundle}/pipeline
         --paths.parser ${vars.bundle}/parser/model-last
-        --paths.mentions ${vars.bundle}/mentions/model-last
+        --paths.mentions ${vars.bundle}/mentions/calibrated
         --paths.appositions ${vars.bundle}/appositions/model-last
       - python -m spacy_nested.training.bundle ${vars.bundle}/pipeline spacy_nested/bundled/pipeline
     no_skip: true

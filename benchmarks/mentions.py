@@ -32,7 +32,7 @@ SPEED_UP = ROOT / "benchmarks" / "span_finder_on_gpu.py"
 DEFAULT, PAPER = "configs/mentions.cfg", "configs/paper.cfg"
 MODEL = "components.nested_mentions.model"
 # GENIA is over twice GUM's size, so the project doubles its steps too.
-LONGER = ("genia-default",)
+LONGER = ("genia-default", "genia-decoder")
 THRESHOLDS = (0.1, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6)
 
 

@@ -64,7 +64,7 @@ class Settings:
     assigns=["doc._.appositions"],
     default_config={
         "system": "joint",
-        "threshold": 0.3,
+        "threshold": 0.25,
         "mentions_key": "sc",
         "titles": False,
         "syntactic_constraint": True,

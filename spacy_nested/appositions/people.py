@@ -87,7 +87,9 @@ def find_titles(text: Text) -> Iterator[tuple[Bounds, Bounds]]:
             tokens.span(*inner) for inner in likely.inside(start, end) if inner[:2] != (start, end)
         ]
         phrase = tokens.span(start, end, "person")
-        if (name := find_name(phrase, nested=nested)) is not None and name.end == phrase.end:
+        # With no head to go by, the first name is taken, and that may be an employer's.
+        names = (find_name(phrase, head, nested) for head in (None, (phrase.end - 1, phrase.end)))
+        if name := next((name for name in names if name and name.end == phrase.end), None):
             first = int(tokens.rows(tokens.doc_number(start), numpy.array(name.start)))
             # In "the chairman of Acme", Acme is no name of the chairman's.
             if next_role[start] < first and tokens.is_nominal[first - 1]:

@@ -93,6 +93,10 @@ class Tokens:
             for tags in (self.tag, pos)
         )
         self.word = numpy.where(is_break, Word.BREAK, numpy.where(by_tag, by_tag, by_pos))
+        # Taggers read "(WHO)", "(US)" and "(IT)" as pronouns.
+        is_bracketed = (shift(pause, -1) == Pause.OPEN) & (shift(pause, 1) == Pause.CLOSE)
+        is_acronym = is_bracketed & self.has(Form.CAPITALS) & (self.word != Word.NOUN)
+        self.word[is_acronym], self.tag[is_acronym] = Word.NAME, strings.add("NNP")
         self.pause = self._find_pauses(pause)
         self.next_word = next_where(self.pause == Pause.NONE)
         self.previous_word = previous_where(self.pause == Pause.NONE)

@@ -1,0 +1,53 @@
+"""Temperature scaling: of the mentions at confidence 0.8, about 80% should be right."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+import typer
+
+from spacy_nested.errors import InputError, PipelineError
+from spacy_nested.formats.files import atomic_output
+from spacy_nested.loading import load_pipeline
+from spacy_nested.mentions.proposer import SpanProposer
+from spacy_nested.mentions.torch_bridge import module_of
+from spacy_nested.scoring.evaluation import evaluate_mentions
+from spacy_nested.scoring.prediction import predict
+from spacy_nested.training.corpus import read_corpus
+
+TEMPERATURES = (1.0, 1.15, 1.3, 1.45, 1.6, 1.8, 2.0, 2.5)
+
+
+def calibrate(pipeline: str, dev: Path, output: Path, component: str = "nested_mentions") -> None:
+    """Write PIPELINE to OUTPUT with the confidences that fit DEV, which it did not train on."""
+    nlp = load_pipeline(pipeline)
+    pipe: Any = nlp.get_pipe(component) if component in nlp.pipe_names else None
+    network = module_of(pipe.model.shims[0]) if pipe and pipe.model.shims else None
+    if not isinstance(network, SpanProposer):
+        raise PipelineError(
+            f"{pipeline} has no '{component}' with a trained spacy_nested.SpanProposer.v1. "
+            "Name one with --component."
+        )
+    golds = [doc for doc in read_corpus(dev, nlp) if pipe.key in doc.spans]
+    layer = network.scorer.output
+    trained = {name: weights.clone() for name, weights in layer.state_dict().items()}
+
+    @torch.no_grad()
+    def error_at(temperature: float) -> float:
+        # The temperature goes into the weights, so the saved model needs no setting for it.
+        layer.load_state_dict({name: weights / temperature for name, weights in trained.items()})
+        examples = list(predict(nlp, golds, gold_tokens=False))
+        error = evaluate_mentions(examples, pipe.key)[f"spans_{pipe.key}_ece"] if golds else None
+        return float("inf") if error is None else error
+
+    errors = {temperature: error_at(temperature) for temperature in TEMPERATURES}
+    best = min(errors, key=errors.__getitem__)
+    if error_at(best) == float("inf"):
+        raise InputError(f"has no document with predicted and gold {pipe.key!r} spans", dev)
+    with atomic_output(output) as draft:
+        nlp.to_disk(draft)
+    print(f"Temperature {best}: calibration error {errors[best]:.3f}, from {errors[1.0]:.3f}.")
+
+
+if __name__ == "__main__":
+    typer.run(calibrate)
