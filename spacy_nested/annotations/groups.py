@@ -5,6 +5,7 @@ Span groups are the one store that a default DocBin, pickling and `Doc.from_docs
 
 import struct
 from collections.abc import Callable
+from functools import partial
 from itertools import count
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
@@ -38,6 +39,8 @@ class Row(NamedTuple):
 
 
 row_values = attrgetter(*Row._fields)
+# `Row._make` without its Python frame.
+_make_row: Callable[[tuple], Row] = partial(tuple.__new__, Row)
 
 
 def is_companion(key: str) -> bool:
@@ -51,7 +54,7 @@ def identify(span: Span | Row) -> Identity:
 
 def read_rows(group: SpanGroup) -> list[Row]:
     try:
-        return list(map(Row._make, map(row_values, group)))
+        return list(map(_make_row, map(row_values, group)))
     except IndexError:
         # Merging tokens leaves spans past the last one. Their saved form is slower, but readable.
         packed = b"".join(srsly.msgpack_loads(group.to_bytes())["spans"])

@@ -17,11 +17,12 @@ from spacy_nested.annotations.groups import (
 )
 from spacy_nested.annotations.names import find_name
 from spacy_nested.annotations.records import (
+    NO_RECORD,
     Bounds,
     Record,
     encode_record,
-    index_records,
     read_record,
+    read_records,
     recorded_inside,
     take_foreign_records,
     write_record,
@@ -73,12 +74,13 @@ def get_mentions(doc: Doc, key: str, *, names: bool = True) -> list[Mention]:
     """The mentions of any span group, in its order. Leaving out `names` saves time."""
     if key not in doc.spans:
         return []
-    tokens, index, strings = TokenFinder(doc), index_records(doc), doc.vocab.strings
+    tokens, strings = TokenFinder(doc), doc.vocab.strings
+    records = read_records(doc, tokens.find)
     mentions = []
     for row in read_rows(doc.spans[key]):
         if (bounds := tokens.find(row)) is None:
             continue
-        record = Record() if index is None else index.look_up(identify(row), tokens.find)
+        record = records.get(identify(row), NO_RECORD)
         name = None
         if names and record.kind == "name":
             span = _find_name(Span(doc, *bounds, row.label, span_id=row.id), record)

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import NamedTuple
 
+from spacy.strings import StringStore
 from spacy.tokens import Doc, Span, SpanGroup
 
 from spacy_nested.annotations.groups import (
@@ -36,6 +37,30 @@ class Record(NamedTuple):
     confidence: float | None = None
 
 
+NO_RECORD = Record()
+Locate = Callable[[Row], Bounds | None]
+
+
+def decode_record(copy: Row, details: Row, strings: StringStore, locate: Locate) -> Record:
+    return Record(
+        locate(details) if details.kb_id else None,
+        strings[details.label] or None,
+        decode_confidence(strings[copy.kb_id]),
+    )
+
+
+def read_records(doc: Doc, locate: Locate) -> dict[Identity, Record]:
+    """Every record at once, with no index left behind. Two that disagree give an empty one."""
+    rows = read_rows(doc.spans[ATTRIBUTES_KEY]) if ATTRIBUTES_KEY in doc.spans else []
+    records: dict[Identity, Record] = {}
+    strings = doc.vocab.strings
+    for copy, details in zip(rows[::2], rows[1::2], strict=False):
+        record = decode_record(copy, details, strings, locate)
+        if records.setdefault(identify(copy), record) != record:
+            records[identify(copy)] = NO_RECORD
+    return records
+
+
 class RecordIndex(GroupIndex):
     def __init__(self, group: SpanGroup):
         super().__init__(group)
@@ -50,21 +75,13 @@ class RecordIndex(GroupIndex):
         self.positions[identify(copy)].append(position)
         self.by_start[copy.start_char].append(copy)
 
-    def look_up(self, identity: Identity, locate: Callable[[Row], Bounds | None]) -> Record:
+    def look_up(self, identity: Identity, locate: Locate) -> Record:
         """The record of a mention. It is empty if there is none, or if two disagree."""
-        strings = self.strings
-        record = None
-        for position in self.positions.get(identity, ()):
-            copy, details = self.rows[position], self.rows[position + 1]
-            found = Record(
-                locate(details) if details.kb_id else None,
-                strings[details.label] or None,
-                decode_confidence(strings[copy.kb_id]),
-            )
-            if record not in (None, found):
-                return Record()
-            record = found
-        return record or Record()
+        found = {
+            decode_record(self.rows[position], self.rows[position + 1], self.strings, locate)
+            for position in self.positions.get(identity, ())
+        }
+        return found.pop() if len(found) == 1 else NO_RECORD
 
 
 def index_records(doc: Doc) -> RecordIndex | None:

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy
 
-from spacy_nested.annotations import KINDS, get_mentions, get_near_misses
+from spacy_nested.annotations import KINDS, Mention, get_mentions, get_near_misses
 from spacy_nested.appositions.arrays import Array, look_up
 from spacy_nested.appositions.tokens import Tokens
 
@@ -35,14 +35,18 @@ class ScoredSpans:
 
     @classmethod
     def read(cls, tokens: Tokens, key: str) -> Self:
-        by_doc = [
-            get_mentions(doc, key, names=False) + get_near_misses(doc, key) for doc in tokens.docs
-        ]
-        spans = [span for spans in by_doc for span in spans]
-        if not spans:
+        # Plain columns leave the garbage collector no tuples to scan.
+        columns: list[list] = [[] for _ in Mention._fields]
+        counts = []
+        for doc in tokens.docs:
+            spans = get_mentions(doc, key, names=False) + get_near_misses(doc, key)
+            counts.append(len(spans))
+            for column, values in zip(columns, zip(*spans, strict=True), strict=False):
+                column.extend(values)
+        if not any(counts):
             return cls(*(numpy.zeros(0, dtype) for dtype in ("i8", "f8", "u8", "i8")))
-        starts, ends, labels, _, kinds, confidences, *_ = zip(*spans, strict=True)
-        doc_numbers = numpy.repeat(numpy.arange(len(by_doc)), list(map(len, by_doc)))
+        starts, ends, labels, _, kinds, confidences, *_ = columns
+        doc_numbers = numpy.repeat(numpy.arange(len(counts)), counts)
         first, last = (tokens.rows(doc_numbers, numpy.array(side)) for side in (starts, ends))
         scores = numpy.nan_to_num(numpy.array(confidences, dtype=float), nan=1.0)
         order = numpy.argsort(-scores, kind="stable")

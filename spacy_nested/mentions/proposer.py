@@ -28,6 +28,8 @@ from spacy_nested.mentions.torch_bridge import beside
 NEAR_MISS_CONFIDENCE = 0.05
 _ARC_WIDTH = 64
 _SPANS_AT_ONCE = 2048
+# The model is surer of its training text than of new text, so there it reads weaker arcs too.
+_TRAINING_REACH = 5
 # Early in training the hypergraph proposes nearly everything.
 _MAX_TRAINING_PROPOSALS_PER_TOKEN = 2
 
@@ -58,7 +60,7 @@ class SpanProposer(MentionNetwork):
         tails = gold_tails(arcs)
         loss = _binary_loss(arc_logits, arcs / np.maximum(tails, 1e-6), tails)
 
-        starts, ends = self._propose(arc_logits, lengths)
+        starts, ends = self._propose(arc_logits, lengths, self.arc_threshold / _TRAINING_REACH)
         sample = np.random.permutation(len(starts))
         sample = sample[: _MAX_TRAINING_PROPOSALS_PER_TOKEN * len(tokens)]
         base = len(tokens) + 1
@@ -76,7 +78,7 @@ class SpanProposer(MentionNetwork):
         )
 
     def find(self, tokens: Tensor, lengths: Ints, reading: Reading) -> Found:
-        starts, ends = self._propose(self.arcs(tokens), lengths)
+        starts, ends = self._propose(self.arcs(tokens), lengths, self.arc_threshold)
         keys = self.scorer.keys(tokens)
         floor = min(reading.threshold, NEAR_MISS_CONFIDENCE)
         parts = [SpanTable.from_rows([])]
@@ -85,9 +87,9 @@ class SpanProposer(MentionNetwork):
             parts.append(self._judge(tokens, keys, starts[part], ends[part], floor))
         return choose(SpanTable.join(parts), reading)
 
-    def _propose(self, arc_logits: Tensor, lengths: Ints) -> tuple[Ints, Ints]:
+    def _propose(self, arc_logits: Tensor, lengths: Ints, threshold: float) -> tuple[Ints, Ints]:
         arcs = arc_logits.detach().sigmoid().cpu().numpy()
-        return propose(arcs, lengths, self.arc_threshold, self.max_depth)
+        return propose(arcs, lengths, threshold, self.max_depth)
 
     def _judge(
         self, tokens: Tensor, keys: Tensor, starts: Ints, ends: Ints, floor: float
@@ -148,7 +150,7 @@ def build_span_proposer(
     tok2vec: Model[list[Doc], list[Floats2d]],
     hidden_width: int = 160,
     dropout: float = 0.2,
-    arc_threshold: float = 0.02,
+    arc_threshold: float = 0.1,
     max_depth: int = MAX_DEPTH,
     learn_rate_factor: float = 1.0,
 ) -> Model:
