@@ -5,6 +5,7 @@ Tokenizing is timed only where whole pipelines are compared.
 """
 
 import argparse
+import gc
 import subprocess
 import sys
 import time
@@ -51,6 +52,9 @@ def time_components(nlp: Language, inputs: Sequence[Tokens]) -> Counter[str]:
     for size in batch_sizes(len(inputs), sum(len(words) for words, _ in inputs)):
         docs = [Doc(nlp.vocab, *tokens) for tokens in inputs]
         for name, component in nlp.pipeline:
+            # Or one system would pay for the collector's scan of all the others' models.
+            gc.collect()
+            gc.freeze()
             start = time.process_time()
             if hasattr(component, "pipe"):
                 docs = list(component.pipe(docs, batch_size=size))
