@@ -28,11 +28,11 @@ from spacy_nested.scoring.prediction import predict
 from spacy_nested.training.corpus import read_corpus
 
 ROOT = Path(__file__).resolve().parents[1]
-SPEED_UP = ROOT / "benchmarks" / "span_finder_on_gpu.py"
+SPEED_UP = ROOT / "benchmarks" / "faster_peers.py"
 DEFAULT, PAPER = "configs/mentions.cfg", "configs/paper.cfg"
 MODEL = "components.nested_mentions.model"
-# GENIA is over twice GUM's size, so the project doubles its steps too.
-LONGER = ("genia-default", "genia-decoder")
+# Times the config's steps. GENIA is over twice GUM's size, so the project doubles them too.
+LONGER = {"genia-default": 2, "genia-decoder": 2, "genia-long": 4}
 THRESHOLDS = (0.1, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6)
 
 
@@ -48,6 +48,7 @@ class Recipe:
 RECIPES = {
     "transformer": Recipe("configs/mentions_transformer.cfg"),
     "default": Recipe(DEFAULT),
+    "long": Recipe(DEFAULT),
     "spancat": Recipe("benchmarks/configs/spancat.cfg"),
     "span-finder": Recipe("benchmarks/configs/span_finder.cfg"),
     "decoder": Recipe(PAPER, borrowed=(f"{MODEL}.tok2vec", "corpora", "training")),
@@ -62,7 +63,7 @@ RUNS = {
     f"{corpus}-{name}": (corpus, recipe)
     for corpus in ("gum", "genia")
     for name, recipe in RECIPES.items()
-    if corpus == "gum" or not recipe.model.get("heads")
+    if f"{corpus}-{name}" != "gum-long" and (corpus == "gum" or not recipe.model.get("heads"))
 }
 
 
@@ -75,8 +76,7 @@ def make_config(name: str) -> Config:
         set_dot_to_object(config, f"{MODEL}.{setting}", value)
     if corpus == "genia":
         config["nlp"]["tokenizer"] = {"@tokenizers": "spacy_nested.FineTokenizer.v1"}
-        if name in LONGER:
-            config["training"]["max_steps"] *= 2
+    config["training"]["max_steps"] *= LONGER.get(name, 1)
     return config
 
 

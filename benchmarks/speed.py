@@ -1,11 +1,13 @@
 """Speed beside spaCy's own span and entity components, as ratios measured in one run.
 
-Every system runs on one thread, is timed in CPU seconds, and gets the better of two batch sizes.
+Every system runs on one thread and is timed in CPU seconds. The systems take turns for a few rounds,
+on newly shuffled documents and at two batch sizes, and each keeps its least time.
 Tokenizing is timed only where whole pipelines are compared.
 """
 
 import argparse
 import gc
+import random
 import subprocess
 import sys
 import time
@@ -23,7 +25,7 @@ from spacy_nested.loading import load_pipeline
 
 BATCH_TOKENS = (2_000, 16_000)
 LONG_TOKENS = 17_000
-LOAD_REPEATS = 3
+ROUNDS = 3
 STOCK = "en_core_web_sm"
 TIME_LOADING = "import spacy, time; t = time.process_time(); {}; print(time.process_time() - t)"
 
@@ -45,24 +47,35 @@ def batch_sizes(n_docs: int, n_tokens: int) -> list[int]:
     return [max(1, budget * n_docs // n_tokens) for budget in BATCH_TOKENS]
 
 
-def time_components(nlp: Language, inputs: Sequence[Tokens]) -> Counter[str]:
-    """The least seconds that each component took."""
-    nlp("A first call pays for what is set up only once.")
-    best: Counter[str] = Counter()
-    for size in batch_sizes(len(inputs), sum(len(words) for words, _ in inputs)):
-        docs = [Doc(nlp.vocab, *tokens) for tokens in inputs]
-        for name, component in nlp.pipeline:
-            # Or one system would pay for the collector's scan of all the others' models.
-            gc.collect()
-            gc.freeze()
-            start = time.process_time()
-            if hasattr(component, "pipe"):
-                docs = list(component.pipe(docs, batch_size=size))
-            else:
-                docs = [component(doc) for doc in docs]
-            taken = time.process_time() - start
-            best[name] = min(taken, best.get(name, taken))
-    return best
+def time_components(nlp: Language, inputs: Sequence[Tokens], batch_size: int) -> Counter[str]:
+    taken: Counter[str] = Counter()
+    docs = [Doc(nlp.vocab, *tokens) for tokens in inputs]
+    for name, component in nlp.pipeline:
+        # Or one system would pay for the collector's scan of all the others' models.
+        gc.collect()
+        gc.freeze()
+        start = time.process_time()
+        if hasattr(component, "pipe"):
+            docs = list(component.pipe(docs, batch_size=batch_size))
+        else:
+            docs = [component(doc) for doc in docs]
+        taken[name] = time.process_time() - start
+    return taken
+
+
+def time_in_turns(systems: Sequence[Language], inputs: Sequence[Tokens]) -> list[Counter[str]]:
+    """For each system, the least seconds that each component took."""
+    sizes = dict.fromkeys(batch_sizes(len(inputs), sum(len(words) for words, _ in inputs)))
+    rng = random.Random(0)
+    turns = [
+        [time_components(nlp, shuffled, size) for nlp in systems]
+        for shuffled in [rng.sample(inputs, len(inputs)) for _ in range(ROUNDS)]
+        for size in sizes
+    ]
+    return [
+        Counter({name: min(turn[name] for turn in own) for name in own[0]})
+        for own in zip(*turns, strict=True)
+    ]
 
 
 def compare_peers(options: argparse.Namespace, docs: list[Doc]) -> None:
@@ -84,16 +97,16 @@ def compare_peers(options: argparse.Namespace, docs: list[Doc]) -> None:
     }
     for shape, inputs in shapes.items():
         n_tokens = sum(len(words) for words, _ in inputs)
-        own = time_components(ours, inputs).total()
+        systems = [ours, *(peer for peer, _ in peers.values())]
+        own, *others = (taken.total() for taken in time_in_turns(systems, inputs))
         print(f"{shape}, {n_tokens:,} tokens: nested_mentions {n_tokens / own:,.0f} a second")
-        for name, (peer, target) in peers.items():
-            taken = time_components(peer, inputs).total()
+        for (name, (_, target)), taken in zip(peers.items(), others, strict=True):
             goal = f" (target {target})" if target else ""
             print(f"  {taken / own:.2f} times as fast as {name}, at {n_tokens / taken:,.0f}{goal}")
 
 
 def compare_appositions(options: argparse.Namespace, docs: list[Doc]) -> None:
-    taken = time_components(load_pipeline(options.model), [tokens_of(doc) for doc in docs])
+    (taken,) = time_in_turns([load_pipeline(options.model)], [tokens_of(doc) for doc in docs])
     syntax = sum(taken[name] for name in ("tok2vec", "tagger", "morphologizer", "parser"))
     share = taken["appositions"] / syntax
     print(f"appositions: {share:.1%} of the tagger and parser's time (target under 15%)")
@@ -117,7 +130,7 @@ def compare_pipelines(options: argparse.Namespace, docs: list[Doc]) -> None:
 def compare_loading(options: argparse.Namespace, _: list[Doc]) -> None:
     def time_loading(code: str) -> float:
         command = [sys.executable, "-c", TIME_LOADING.format(code)]
-        return min(float(subprocess.check_output(command)) for _ in range(LOAD_REPEATS))
+        return min(float(subprocess.check_output(command)) for _ in range(ROUNDS))
 
     bundled = "import spacy_nested; spacy_nested.load()"
     own = time_loading(f"spacy.load({options.model!r})" if options.model else bundled)

@@ -40,7 +40,8 @@ class Row(NamedTuple):
 
 row_values = attrgetter(*Row._fields)
 # `Row._make` without its Python frame.
-_make_row: Callable[[tuple], Row] = partial(tuple.__new__, Row)
+make_row: Callable[[tuple], Row] = partial(tuple.__new__, Row)
+identify: Callable[[Span | Row], Identity] = attrgetter("start_char", "end_char", "label", "id")
 
 
 def is_companion(key: str) -> bool:
@@ -48,17 +49,13 @@ def is_companion(key: str) -> bool:
     return key.startswith(PREFIX)
 
 
-def identify(span: Span | Row) -> Identity:
-    return span.start_char, span.end_char, span.label, span.id
-
-
 def read_rows(group: SpanGroup) -> list[Row]:
     try:
-        return list(map(_make_row, map(row_values, group)))
+        return list(map(make_row, map(row_values, group)))
     except IndexError:
         # Merging tokens leaves spans past the last one. Their saved form is slower, but readable.
         packed = b"".join(srsly.msgpack_loads(group.to_bytes())["spans"])
-        return list(map(Row._make, struct.iter_unpack(">QQQllll", packed)))
+        return list(map(make_row, struct.iter_unpack(">QQQllll", packed)))
 
 
 def is_aligned(doc: Doc, span: Span | Row) -> bool:

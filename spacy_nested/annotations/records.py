@@ -23,6 +23,7 @@ from spacy_nested.annotations.groups import (
     index_group,
     is_aligned,
     is_companion,
+    make_row,
     read_rows,
     row_values,
     to_span,
@@ -41,24 +42,24 @@ NO_RECORD = Record()
 Locate = Callable[[Row], Bounds | None]
 
 
-def decode_record(copy: Row, details: Row, strings: StringStore, locate: Locate) -> Record:
-    return Record(
-        locate(details) if details.kb_id else None,
-        strings[details.label] or None,
-        decode_confidence(strings[copy.kb_id]),
-    )
-
-
-def read_records(doc: Doc, locate: Locate) -> dict[Identity, Record]:
-    """Every record at once, with no index left behind. Two that disagree give an empty one."""
-    rows = read_rows(doc.spans[ATTRIBUTES_KEY]) if ATTRIBUTES_KEY in doc.spans else []
+def decode_records(rows: list[Row], strings: StringStore, locate: Locate) -> dict[Identity, Record]:
+    """Two records of one mention that disagree give an empty one."""
     records: dict[Identity, Record] = {}
-    strings = doc.vocab.strings
     for copy, details in zip(rows[::2], rows[1::2], strict=False):
-        record = decode_record(copy, details, strings, locate)
+        record = Record(
+            locate(details) if details.kb_id else None,
+            strings[details.label] or None,
+            decode_confidence(strings[copy.kb_id]),
+        )
         if records.setdefault(identify(copy), record) != record:
             records[identify(copy)] = NO_RECORD
     return records
+
+
+def read_records(doc: Doc, locate: Locate) -> dict[Identity, Record]:
+    """Every record at once, with no index left behind."""
+    rows = read_rows(doc.spans[ATTRIBUTES_KEY]) if ATTRIBUTES_KEY in doc.spans else []
+    return decode_records(rows, doc.vocab.strings, locate)
 
 
 class RecordIndex(GroupIndex):
@@ -76,12 +77,8 @@ class RecordIndex(GroupIndex):
         self.by_start[copy.start_char].append(copy)
 
     def look_up(self, identity: Identity, locate: Locate) -> Record:
-        """The record of a mention. It is empty if there is none, or if two disagree."""
-        found = {
-            decode_record(self.rows[position], self.rows[position + 1], self.strings, locate)
-            for position in self.positions.get(identity, ())
-        }
-        return found.pop() if len(found) == 1 else NO_RECORD
+        rows = [row for at in self.positions.get(identity, ()) for row in self.rows[at : at + 2]]
+        return decode_records(rows, self.strings, locate).get(identity, NO_RECORD)
 
 
 def index_records(doc: Doc) -> RecordIndex | None:
@@ -104,7 +101,7 @@ def read_record(mention: Span) -> Record:
     doc = mention.doc
     index = index_records(doc)
     if index is None or not is_aligned(doc, mention):
-        return Record()
+        return NO_RECORD
 
     def locate(row: Row) -> Bounds | None:
         span = to_span(doc, row)
@@ -119,7 +116,7 @@ def write_record(mention: Span, record: Record) -> None:
     group = doc.spans.setdefault(ATTRIBUTES_KEY)
     index = index_group(doc, ATTRIBUTES_KEY, RecordIndex)
     pair = encode_record(mention, *record)
-    rows = [Row._make(row_values(span)) for span in pair]
+    rows = [make_row(row_values(span)) for span in pair]
     positions = index.positions.get(identify(mention), ())
     for position in positions:
         group[position], group[position + 1] = pair

@@ -9,7 +9,7 @@ from spacy_nested.annotations.names import find_name
 from spacy_nested.annotations.records import Bounds
 from spacy_nested.appositions.arrays import Array, next_where, previous_where, reduce_ranges, shift
 from spacy_nested.appositions.labels import Entity, Pause, Word
-from spacy_nested.appositions.mentions import unpack
+from spacy_nested.appositions.mentions import ScoredSpans, unpack
 from spacy_nested.appositions.text import Text
 from spacy_nested.appositions.tokens import Tokens
 
@@ -77,11 +77,11 @@ def find_titles(text: Text) -> Iterator[tuple[Bounds, Bounds]]:
     tokens = text.tokens
     is_name, is_role = in_names(tokens), text.heads.is_role
     ends = numpy.flatnonzero(shift(is_name, -1) & ~is_name)
-    starts = find_title_starts(text, ends)
+    likely = text.mentions.likely()
+    starts = find_title_starts(text, likely, ends)
     next_role = next_where(is_role & tokens.is_nominal)
     keep = (next_role[starts] < ends - 1) & (ends - starts <= MAX_TITLED_LENGTH)
     keep &= is_person(text, ends - 1) & ~is_role[ends - 1]
-    likely = text.mentions.likely()
     for start, end in zip(starts[keep].tolist(), ends[keep].tolist(), strict=True):
         nested = [
             tokens.span(*inner) for inner in likely.inside(start, end) if inner[:2] != (start, end)
@@ -96,7 +96,7 @@ def find_titles(text: Text) -> Iterator[tuple[Bounds, Bounds]]:
                 yield (first, end), (start, first)
 
 
-def find_title_starts(text: Text, ends: Array) -> Array:
+def find_title_starts(text: Text, likely: ScoredSpans, ends: Array) -> Array:
     """Where the modifiers before each end begin, reading through "Secretary of State"."""
     tokens = text.tokens
     is_hyphen = tokens.word == Word.HYPHEN
@@ -109,8 +109,8 @@ def find_title_starts(text: Text, ends: Array) -> Array:
     before = run_starts[ends - 1]
     starts = numpy.where(is_link[before], run_starts[before - 1], before) + 1
     # A title keeps all of an employer's name, as in "[Bank of England] governor Ann Lee".
-    is_employer = text.to_entities(text.mentions.likely().labels) == Entity.ORGANIZATION
-    firsts, lasts = (side[is_employer] for side in unpack(text.mentions.likely().keys))
+    is_employer = text.to_entities(likely.labels) == Entity.ORGANIZATION
+    firsts, lasts = (side[is_employer] for side in unpack(likely.keys))
     employer_starts = numpy.arange(len(tokens))
     numpy.minimum.at(employer_starts, lasts, firsts)
     inside = numpy.minimum(starts + 1, ends - 1), ends

@@ -1,5 +1,6 @@
 """The `spacy-nested` command. Each subcommand is a function in a file of the same name."""
 
+import gc
 import io
 import signal
 import sys
@@ -29,4 +30,6 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     # Exiting, where the default is to die, removes the draft of an unfinished output.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # Imports live to the end. Scanning them slows the run, its exit and each forked worker.
+    gc.freeze()
     app(prog_name="spacy-nested")

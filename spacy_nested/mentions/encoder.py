@@ -89,17 +89,15 @@ class WindowLayer(nn.Module):
         self.half_width = width // 2
 
     def forward(self, inputs: Tensor, groups: list[WindowGroup]) -> Tensor:
-        # Row 2t is token t read forwards and row 2t + 1 backwards, so a view joins the two.
-        outputs = inputs.new_empty(2 * len(inputs), self.half_width)
+        outputs = inputs.new_empty(2 * len(inputs) + 1, self.half_width)
         for group in groups:
-            kept = beside(inputs, group.kept)
-            for direction, lstm in enumerate(self.directions):
-                tokens = group.tokens[direction]
+            for lstm, tokens, results in zip(
+                self.directions, group.tokens, group.results, strict=True
+            ):
                 steps = inputs.index_select(0, beside(inputs, tokens.ravel()))
                 states, _ = lstm(steps.view(*tokens.shape, -1))
-                rows = beside(inputs, 2 * tokens.ravel()[group.kept] + direction)
-                outputs.index_copy_(0, rows, states.flatten(0, 1).index_select(0, kept))
-        return outputs.view(len(inputs), -1)
+                outputs.index_copy_(0, beside(inputs, results.ravel()), states.flatten(0, 1))
+        return outputs[:-1].view(len(inputs), -1)
 
 
 class WindowLSTM(nn.Module):

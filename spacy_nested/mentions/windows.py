@@ -7,8 +7,10 @@ import numpy as np
 from spacy_nested.hypergraph.ranges import Ints, unroll
 
 # Padded tokens per call of the LSTM: enough for full-speed matrix products, and in the cache.
-GROUP_TOKENS = 6144
-_EFFICIENT_ROWS = 24
+GROUP_TOKENS = 3072
+# What one more call costs, and each of its steps, counted in tokens of padding.
+_CALL_COST, _STEP_COST = 150, 2
+_DIRECTIONS = np.arange(2)[:, None, None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,7 +18,9 @@ class WindowGroup:
     """Windows of like length, padded at the end, for reading forwards and backwards."""
 
     tokens: Ints  # (2 directions, steps, windows): the token that each step reads
-    kept: Ints  # the steps, flattened, that are neither context nor padding
+    # Like `tokens`: the row for each step's result. It is 2t for token t read forwards, 2t + 1 for
+    # it read backwards, and one spare row after those for all context and padding.
+    results: Ints
 
 
 def plan_windows(lengths: Ints, window: int, context: int) -> list[WindowGroup]:
@@ -28,16 +32,17 @@ def plan_windows(lengths: Ints, window: int, context: int) -> list[WindowGroup]:
     doc_ends = np.cumsum(lengths)[owners]
     forward_firsts, backward_firsts = doc_ends - lengths[owners] + offsets, doc_ends - 1 - offsets
 
-    groups = []
+    groups, n_tokens = [], lengths.sum()
     waiting = np.argsort(-sizes, kind="stable")
     while len(waiting):
         longest = sizes[waiting[0]]
         rows = waiting[: max(GROUP_TOKENS // longest, 1)]
-        rows = rows[: max(np.count_nonzero(sizes[rows] > 0.75 * longest), _EFFICIENT_ROWS)]
+        rows = rows[np.cumsum(longest - sizes[rows]) <= _CALL_COST + _STEP_COST * longest]
         waiting = waiting[len(rows) :]
         steps = np.arange(longest)[:, None]
         kept = (steps < sizes[rows]) & ((steps >= context) | (ranks[rows] == 0))
         steps = np.minimum(steps, sizes[rows] - 1)
         tokens = np.stack([forward_firsts[rows] + steps, backward_firsts[rows] - steps])
-        groups.append(WindowGroup(tokens, np.flatnonzero(kept)))
+        results = np.where(kept, 2 * tokens + _DIRECTIONS, 2 * n_tokens)
+        groups.append(WindowGroup(tokens, results))
     return groups
