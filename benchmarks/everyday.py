@@ -1,18 +1,19 @@
 """What text as people have it costs: F1 from gold tokens, from raw text, and from retyped text.
 
-Each retyping keeps every character's offset, so the gold spans still apply.
+A retyping changes only white space or the form of a character, so offsets that skip white space
+still apply.
 """
 
 import argparse
 import re
+from itertools import accumulate
 from pathlib import Path
 
+from spacy.scorer import PRFScore
 from spacy.tokens import Doc
-from spacy.training import Example
 
 from spacy_nested.formats import read_docs
 from spacy_nested.loading import load_pipeline
-from spacy_nested.scoring import score_mentions
 from spacy_nested.scoring.prediction import predict
 
 
@@ -28,10 +29,16 @@ def curl(text: str) -> str:
 RETYPINGS = {
     "Raw text": str,
     "Wrapped at 70 columns": lambda text: re.sub(r"(.{1,70}) ", r"\1\n", text),
+    "Doubled spaces": lambda text: text.replace(" ", "  "),
     "Curly quotes": curl,
     "All lower case": lambda text: recase(text, str.lower),
     "All capitals": lambda text: recase(text, str.upper),
 }
+
+
+def extents(doc: Doc) -> set[tuple[int, int, str]]:
+    seen = list(accumulate((not character.isspace() for character in doc.text), initial=0))
+    return {(seen[span.start_char], seen[span.end_char], span.label_) for span in doc.spans["sc"]}
 
 
 def main() -> None:
@@ -43,8 +50,10 @@ def main() -> None:
     nlp.select_pipes(enable="nested_mentions")
 
     def report(title: str, predicted: list[Doc]) -> None:
-        scores = score_mentions(list(map(Example, predicted, golds)), "sc")
-        print(f"{title}: {100 * scores['spans_sc_f']:.1f}")
+        score = PRFScore()
+        for doc, gold in zip(predicted, golds, strict=True):
+            score.score_set(extents(doc), extents(gold))
+        print(f"{title}: {100 * score.fscore:.1f}")
 
     report("Gold tokens", [each.predicted for each in predict(nlp, golds, gold_tokens=True)])
     for title, retype in RETYPINGS.items():

@@ -55,8 +55,10 @@ REGISTERED = {
         "neighbour_loss static_vectors"
     ),
     "augmenters EverydayText.v1": "lower upper line_breaks",
+    "callbacks SettleOptimizer.v1": "",
     "misc ByteWindows.v1": "size stride",
     "optimizers Adadelta.v1": "learn_rate rho eps",
+    "optimizers TwoRateAdam.v1": "learn_rate thinc_factor beta1 beta2",
     "readers Corpus.v1": "path gold_tokens max_length limit augmenter",
     "readers DistillationCorpus.v1": "gold silver gold_copies",
     "readers HeldOut.v1": "path predicted gold_parses gold_entities mentions_key",
