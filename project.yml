@@ -24,7 +24,7 @@ vars:
   version: "0.1.0"
   # For `distill`: a file or folder of plain text, and the pipeline that labels it.
   text: text
-  teacher: training/${vars.corpus}/mentions/model-last
+  teacher: training/${vars.corpus}/pipeline
   # For `bundle`, whose weights must not learn from GUM's non-commercial genres.
   open: corpus/gum-open
   open_splits: --paths.train ${vars.open}/train.spacy --paths.dev ${vars.open}/dev.spacy
@@ -62,12 +62,13 @@ workflows:
   distill: [convert, plan, label-text, train-student]
   bundle:
     - bundle-data
-    - bundle-teacher
+    - bundle-teachers
     - bundle-silver
     - bundle-student
     - bundle-mentions
     - bundle-parser
     - bundle-hold-out
+    - bundle-classifier
     - bundle-appositions
     - bundle-pack
 
@@ -136,25 +137,19 @@ commands:
     script:
       - >-
         python -m spacy_nested.training.distill '${vars.teacher}' '${vars.text}'
-        training/${vars.corpus}/silver.spacy --gpu-id ${vars.gpu}
+        training/${vars.corpus}/silver/train.spacy
+        --held-out training/${vars.corpus}/silver/held_out.spacy --gpu-id ${vars.gpu}
     deps: ["${vars.text}"]
-    outputs: ["training/${vars.corpus}/silver.spacy"]
+    outputs: ["training/${vars.corpus}/silver"]
     # A teacher may be a package's name, whose changes cannot be seen.
     no_skip: true
 
   - name: train-student
-    help: Train the small model on the corpus and the teacher's labels
+    help: Train a small pipeline on the corpus and the teacher's labels
     script:
-      - >-
-        python -m spacy train training/${vars.corpus}/configs/distill.cfg
-        --output training/${vars.corpus}/distilled --gpu-id ${vars.gpu}
-        --paths.train corpus/${vars.corpus}/train.spacy --paths.dev corpus/${vars.corpus}/dev.spacy
-        --paths.silver training/${vars.corpus}/silver.spacy
-    deps:
-      - training/${vars.corpus}/configs/distill.cfg
-      - training/${vars.corpus}/silver.spacy
-      - corpus/${vars.corpus}
-    outputs: ["training/${vars.corpus}/distilled/model-last"]
+      - python -m spacy project run train-student training/${vars.corpus} --vars.gpu ${vars.gpu}
+    deps: ["training/${vars.corpus}/project.yml"]
+    no_skip: true
 
   - name: gazetteers
     help: Build the word lists of appositions from WordNet. Needs the `gazetteers` extra
@@ -179,22 +174,31 @@ commands:
     deps: [assets/news_appositions.jsonl]
     outputs: ["${vars.open}", "${vars.bundle}/text.jsonl", "${vars.bundle}/gold"]
 
-  - name: bundle-teacher
-    help: Train the teacher. Needs the `transformers` extra
+  - name: bundle-teachers
+    help: Train mentions, and a tagger and parser, on transformers. Needs the `transformers` extra
     script:
       - >-
         python -m spacy train configs/mentions_transformer.cfg --output ${vars.bundle}/teacher
         ${vars.open_splits} --gpu-id ${vars.gpu}
-    deps: [configs/mentions_transformer.cfg, "${vars.open}"]
-    outputs: ["${vars.bundle}/teacher/model-last"]
+      - >-
+        python -m spacy train configs/parser_transformer.cfg --output ${vars.bundle}/parser-teacher
+        ${vars.open_splits} --gpu-id ${vars.gpu}
+    deps: [configs/mentions_transformer.cfg, configs/parser_transformer.cfg, "${vars.open}"]
+    outputs: ["${vars.bundle}/teacher/model-last", "${vars.bundle}/parser-teacher/model-last"]
 
   - name: bundle-silver
-    help: Have the teacher label the text
+    help: Have the teachers label the text
     script:
       - >-
         python -m spacy_nested.training.distill ${vars.bundle}/teacher/model-last
         ${vars.bundle}/text.jsonl ${vars.bundle}/silver.spacy --gpu-id ${vars.gpu}
-    deps: ["${vars.bundle}/teacher/model-last", "${vars.bundle}/text.jsonl"]
+      - >-
+        python -m spacy_nested.training.distill ${vars.bundle}/parser-teacher/model-last
+        ${vars.bundle}/silver.spacy ${vars.bundle}/silver.spacy --add --gpu-id ${vars.gpu}
+    deps:
+      - ${vars.bundle}/teacher/model-last
+      - ${vars.bundle}/parser-teacher/model-last
+      - ${vars.bundle}/text.jsonl
     outputs: ["${vars.bundle}/silver.spacy"]
 
   # It sees no gold data yet, so its predictions for GUM are held out, as appositions needs.
@@ -226,12 +230,12 @@ commands:
     outputs: ["${vars.bundle}/mentions"]
 
   - name: bundle-parser
-    help: Train the tagger and parser
+    help: Train the small tagger and parser on GUM and on the teacher's parses
     script:
       - >-
-        python -m spacy train configs/parser.cfg --output ${vars.bundle}/parser
-        ${vars.open_splits} --gpu-id ${vars.gpu}
-    deps: [configs/parser.cfg, "${vars.open}"]
+        python -m spacy train configs/parser_distill.cfg --output ${vars.bundle}/parser
+        ${vars.open_splits} --paths.silver ${vars.bundle}/silver.spacy --gpu-id ${vars.gpu}
+    deps: [configs/parser_distill.cfg, "${vars.open}", "${vars.bundle}/silver.spacy"]
     outputs: ["${vars.bundle}/parser/model-last"]
 
   - name: bundle-hold-out
@@ -260,14 +264,38 @@ commands:
       - ${vars.bundle}/mentions/calibrated
     outputs: ["${vars.bundle}/predicted", "${vars.bundle}/dev.spacy"]
 
-  - name: bundle-appositions
-    help: Train one classifier on all those predictions
+  - name: bundle-classifier
+    help: Train the teachers' apposition classifier on all those predictions
     script:
       - >-
-        python -m spacy train configs/appositions.cfg --output ${vars.bundle}/appositions
+        python -m spacy train configs/appositions.cfg --output ${vars.bundle}/classifier
         --paths.train ${vars.bundle}/gold --paths.train_predicted ${vars.bundle}/predicted
         --paths.dev ${vars.open}/dev.spacy --paths.dev_predicted ${vars.bundle}/dev.spacy
+      - >-
+        python -m spacy assemble configs/pipeline.cfg ${vars.bundle}/transformers
+        --paths.parser ${vars.bundle}/parser-teacher/model-last
+        --paths.mentions ${vars.bundle}/teacher/model-last
+        --paths.appositions ${vars.bundle}/classifier/model-last
     deps: [configs/appositions.cfg, "${vars.bundle}/predicted"]
+    outputs: ["${vars.bundle}/classifier/model-last", "${vars.bundle}/transformers"]
+
+  - name: bundle-appositions
+    help: Train the classifier again, adding the appositions that the teachers find in the text
+    script:
+      - >-
+        python -m spacy_nested.training.distill ${vars.bundle}/classifier/model-last
+        ${vars.bundle}/silver.spacy ${vars.bundle}/silver-appositions.spacy --add
+      - >-
+        python -m spacy_nested.training.held_out ${vars.bundle}/silver-appositions.spacy
+        ${vars.bundle}/silver-predicted.spacy
+        ${vars.bundle}/parser/model-last ${vars.bundle}/mentions/calibrated
+      - >-
+        python -m spacy train configs/appositions_distill.cfg --output ${vars.bundle}/appositions
+        --paths.train ${vars.bundle}/gold --paths.train_predicted ${vars.bundle}/predicted
+        --paths.silver ${vars.bundle}/silver-appositions.spacy
+        --paths.silver_predicted ${vars.bundle}/silver-predicted.spacy
+        --paths.dev ${vars.open}/dev.spacy --paths.dev_predicted ${vars.bundle}/dev.spacy
+    deps: [configs/appositions_distill.cfg, "${vars.bundle}/classifier/model-last"]
     outputs: ["${vars.bundle}/appositions/model-last"]
 
   - name: bundle-pack

@@ -30,10 +30,11 @@ from spacy_nested.training.corpus import read_corpus
 ROOT = Path(__file__).resolve().parents[1]
 SPEED_UP = ROOT / "benchmarks" / "faster_peers.py"
 DEFAULT, PAPER = "configs/mentions.cfg", "configs/paper.cfg"
+TRANSFORMER = "configs/mentions_transformer.cfg"
 MODEL = "components.nested_mentions.model"
-# Times the config's steps. GENIA is over twice GUM's size, so the project doubles them too.
-LONGER = {"genia-default": 2, "genia-decoder": 2, "genia-long": 4}
-THRESHOLDS = (0.1, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5, 0.6)
+# GENIA is over twice GUM's size, so the project doubles its steps too.
+LONGER = ("genia-default", "genia-decoder", "genia-transformer", "genia-minilm")
+THRESHOLD_STEP = 0.05
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,12 +44,17 @@ class Recipe:
     model: dict[str, Any] = field(default_factory=dict)
     # Sections to take from the default model's config.
     borrowed: tuple[str, ...] = ()
+    training: dict[str, Any] = field(default_factory=dict)
 
 
 RECIPES = {
-    "transformer": Recipe("configs/mentions_transformer.cfg"),
+    "transformer": Recipe(TRANSFORMER),
+    "minilm": Recipe(
+        TRANSFORMER,
+        {"tok2vec.name": "sentence-transformers/all-MiniLM-L6-v2", "learn_rate_factor": 6.0},
+        training={"optimizer.learn_rate.initial_rate": 0.0003, "eval_frequency": 750},
+    ),
     "default": Recipe(DEFAULT),
-    "long": Recipe(DEFAULT),
     "spancat": Recipe("benchmarks/configs/spancat.cfg"),
     "span-finder": Recipe("benchmarks/configs/span_finder.cfg"),
     "decoder": Recipe(PAPER, borrowed=(f"{MODEL}.tok2vec", "corpora", "training")),
@@ -63,7 +69,7 @@ RUNS = {
     f"{corpus}-{name}": (corpus, recipe)
     for corpus in ("gum", "genia")
     for name, recipe in RECIPES.items()
-    if f"{corpus}-{name}" != "gum-long" and (corpus == "gum" or not recipe.model.get("heads"))
+    if corpus == "gum" or not recipe.model.get("heads")
 }
 
 
@@ -74,9 +80,12 @@ def make_config(name: str) -> Config:
         set_dot_to_object(config, section, dot_to_object(load_config(ROOT / DEFAULT), section))
     for setting, value in recipe.model.items():
         set_dot_to_object(config, f"{MODEL}.{setting}", value)
+    for setting, value in recipe.training.items():
+        set_dot_to_object(config, f"training.{setting}", value)
     if corpus == "genia":
         config["nlp"]["tokenizer"] = {"@tokenizers": "spacy_nested.FineTokenizer.v1"}
-    config["training"]["max_steps"] *= LONGER.get(name, 1)
+    if name in LONGER:
+        config["training"]["max_steps"] *= 2
     return config
 
 
@@ -114,15 +123,21 @@ def score(nlp: Language, gold: list[Doc], *, raw_text: bool = False) -> dict[str
 
 
 def tune_thresholds(nlp: Language, dev: list[Doc]) -> dict[str, float]:
-    """Leave each component that has a threshold, first to last, with the one that scores best."""
-    chosen = {}
+    """Move each component's threshold, first to last, for as long as the dev score rises."""
+    chosen, best = {}, score(nlp, dev)["f"]
     for name, component in nlp.pipeline:
-        if "threshold" in component.cfg:
-            f_scores = {}
-            for threshold in THRESHOLDS:
+        if "threshold" not in component.cfg:
+            continue
+        chosen[name] = start = component.cfg["threshold"]
+        for step in (-THRESHOLD_STEP, THRESHOLD_STEP):
+            while 0 < (threshold := round(chosen[name] + step, 2)) < 1:
                 component.cfg["threshold"] = threshold
-                f_scores[threshold] = score(nlp, dev)["f"]
-            chosen[name] = component.cfg["threshold"] = max(f_scores, key=f_scores.__getitem__)
+                if (f_score := score(nlp, dev)["f"]) <= best:
+                    break
+                chosen[name], best = threshold, f_score
+            if chosen[name] != start:
+                break
+        component.cfg["threshold"] = chosen[name]
     return chosen
 
 

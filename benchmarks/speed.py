@@ -1,7 +1,7 @@
 """Speed beside spaCy's own span and entity components, as ratios measured in one run.
 
-Every system runs on one thread and is timed in CPU seconds. The systems take turns for a few rounds,
-on newly shuffled documents and at two batch sizes, and each keeps its least time.
+Every system runs on one thread and is timed in CPU seconds. The systems take turns for a few
+rounds, on newly shuffled documents and at two batch sizes, and each keeps its least time.
 Tokenizing is timed only where whole pipelines are compared.
 """
 

@@ -17,7 +17,7 @@ LAYERS = [
     {"mentions", "appositions"},
     {"scoring", "formats"},
     {"annotations", "hypergraph"},
-    {"trainable", "loading"},
+    {"trainable", "loading", "messages"},
     {"errors", "bundled"},
 ]
 HEAVY = {"build", "inflect", "nltk", "pandas", "pyspark", "transformers"}

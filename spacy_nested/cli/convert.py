@@ -12,7 +12,7 @@ from spacy_nested.errors import InputError
 from spacy_nested.formats.conversion import GENIA_SPLIT, Options, Report, convert_corpus
 from spacy_nested.formats.splits import parse_shares
 from spacy_nested.formats.writing import OUTPUT_SUFFIXES
-from spacy_nested.render.terminal import printable
+from spacy_nested.messages import printable
 from spacy_nested.training.tokenizer import CONFIG_LINES
 
 _LABELS_SHOWN = 20

@@ -26,8 +26,8 @@ from spacy_nested.formats.texts import (
     TextReader,
     list_files,
 )
+from spacy_nested.messages import printable
 from spacy_nested.render.tables import Table
-from spacy_nested.render.terminal import printable
 
 STANDARD_OUTPUT = Path("-")
 OUTPUTS = {

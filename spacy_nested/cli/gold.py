@@ -15,7 +15,7 @@ from spacy_nested.formats.detection import SUFFIXES
 from spacy_nested.formats.docbin import ENTS_ADVICE
 from spacy_nested.formats.splits import list_entries
 from spacy_nested.formats.tally import quote
-from spacy_nested.render.terminal import printable
+from spacy_nested.messages import printable
 
 Format = Annotated[
     str | None,

@@ -14,7 +14,7 @@ from rich.progress import Progress
 from spacy_nested.cli.common import counted
 from spacy_nested.extraction.runner import Result
 from spacy_nested.formats import Tally
-from spacy_nested.render.terminal import printable
+from spacy_nested.messages import printable
 
 REFRESH_SECONDS = 0.2
 

@@ -8,7 +8,7 @@ import typer
 from spacy_nested.cli.common import ReportingGroup
 from spacy_nested.cli.convert import convert
 from spacy_nested.formats.files import located
-from spacy_nested.render.terminal import printable
+from spacy_nested.messages import printable
 from spacy_nested.training.recipe import choose_recipe
 from spacy_nested.training.scaffold import write_project
 from spacy_nested.training.sources import PUBLIC_CORPORA, Conversion, own_data, public_corpus

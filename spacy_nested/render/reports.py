@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from spacy_nested.render.terminal import printable
+from spacy_nested.messages import printable
 from spacy_nested.scoring.ceilings import SPANCAT_MAX_TOKENS, best_f1
 from spacy_nested.scoring.inspection import Profile
 from spacy_nested.scoring.layout import DEPTH_GROUPS, LENGTH_GROUPS, group_of

@@ -1,6 +1,5 @@
 """Mentions and appositions as plain text."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -9,17 +8,11 @@ from spacy.tokens import Doc, Span
 
 from spacy_nested.annotations import get_appositions, get_mentions, has_appositions
 from spacy_nested.annotations.nesting import find_parents
+from spacy_nested.messages import printable
 
 MAX_PHRASE_CHARS = 100
 # A longer phrase pushes only its own line out of the columns.
 MAX_ALIGNED_WIDTH = 48
-# Control characters, line separators, the marks that reorder text, and lone surrogates.
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def printable(text: str) -> str:
-    """`text` on one line, with an escape such as `\\x1b` for whatever could steer a terminal."""
-    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def draw_tree(doc: Doc, key: str, title: str) -> str:

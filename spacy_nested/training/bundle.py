@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 import spacy
-import typer
 from spacy.language import Language
 
 from spacy_nested.errors import InputError
 from spacy_nested.formats.files import atomic_output
 from spacy_nested.loading import load_pipeline
 from spacy_nested.mentions.torch_bridge import round_to_half
+from spacy_nested.messages import run_command
 
 MAX_BYTES = 20_000_000
 META = {
@@ -49,4 +49,4 @@ def _copy_component(source: Language, target: Language, name: str) -> None:
 
 
 if __name__ == "__main__":
-    typer.run(write_bundle)
+    run_command(write_bundle)

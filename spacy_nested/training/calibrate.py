@@ -4,13 +4,13 @@ from pathlib import Path
 from typing import Any
 
 import torch
-import typer
 
 from spacy_nested.errors import InputError, PipelineError
 from spacy_nested.formats.files import atomic_output
 from spacy_nested.loading import load_pipeline
 from spacy_nested.mentions.proposer import SpanProposer
 from spacy_nested.mentions.torch_bridge import module_of
+from spacy_nested.messages import run_command
 from spacy_nested.scoring.evaluation import evaluate_mentions
 from spacy_nested.scoring.prediction import predict
 from spacy_nested.training.corpus import read_corpus
@@ -50,4 +50,4 @@ def calibrate(pipeline: str, dev: Path, output: Path, component: str = "nested_m
 
 
 if __name__ == "__main__":
-    typer.run(calibrate)
+    run_command(calibrate)

@@ -25,16 +25,18 @@ def make_configs(recipe: Recipe, steps: int = 0) -> dict[str, Config]:
     configs = {}
     if recipe.mentions:
         configs["mentions"] = _mentions(recipe)
-        configs["distill"] = _read("mentions_distill")
+        configs["mentions_distill"] = _read("mentions_distill")
     if recipe.parser:
         configs["parser"] = _parser(recipe)
+        configs["parser_distill"] = _read("parser_distill")
     if recipe.appositions:
         configs["appositions"] = _appositions(recipe)
     scale = min(recipe.tokens / _REFERENCE_TOKENS, _MAX_SCALE)
     for name, config in configs.items():
         training = config["training"]
         # The student's data is mostly the teacher's, whose size is not known yet.
-        scaled = round(training["max_steps"] * (1 if name == "distill" else scale) / 100) * 100
+        is_student = name.endswith("_distill")
+        scaled = round(training["max_steps"] * (1 if is_student else scale) / 100) * 100
         training["max_steps"] = steps or max(scaled, _MIN_STEPS)
         training["eval_frequency"] = max(training["max_steps"] // _EVALUATIONS, 1)
     configs["pipeline"] = _pipeline(recipe)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import Annotated
 
 import typer
 from spacy.language import Language
@@ -16,6 +17,11 @@ from spacy_nested.formats.files import atomic_output
 from spacy_nested.formats.tally import Tally
 from spacy_nested.formats.texts import TextReader, list_files
 from spacy_nested.loading import load_pipeline
+from spacy_nested.messages import run_command
+from spacy_nested.training.corpus import cut_doc, read_corpus
+
+HELD_OUT_EVERY = 5
+PASSAGE_TOKENS = 500
 
 Corpus = Callable[[Language], Iterable[Example]]
 
@@ -31,22 +37,45 @@ def create_distillation_corpus(gold: Corpus, silver: Corpus, gold_copies: int = 
     return read
 
 
-def label_text(teacher: str, text: Path, output: Path, gpu_id: int = -1) -> None:
+def label_text(
+    teacher: str,
+    text: Path,
+    output: Path,
+    gpu_id: int = -1,
+    held_out: Annotated[
+        Path | None,
+        typer.Option(help="Write a fifth of the passages here, for appositions to train on."),
+    ] = None,
+    add: Annotated[
+        bool, typer.Option(help="TEXT is an earlier output, whose other labels stay.")
+    ] = False,
+) -> None:
     """Write the teacher's predictions for a file or folder of text, with their confidences."""
     if gpu_id >= 0:
         require_gpu(gpu_id)
     nlp = load_pipeline(teacher)
     tally = Tally()
-    texts = [each.text for each in TextReader().read(list_files([text], None, tally), tally)]
-    if not texts:
+    docs = list(read_corpus(text, nlp) if add else _read_passages(text, nlp, tally))
+    if not docs:
         raise InputError("holds no text for the teacher to label", text)
     # A transformer pads each batch to its longest text.
-    texts.sort(key=len)
+    docs.sort(key=len)
+    docs = list(map(_without_vectors, nlp.pipe(docs)))
+    print(f"Labelled {len(docs):,} passages.")
     with atomic_output(output) as draft:
-        docbin.write(map(_without_vectors, nlp.pipe(texts)), draft)
-    print(f"Labelled {len(texts):,} documents.")
+        if held_out:
+            with atomic_output(held_out) as held_out_draft:
+                docbin.write(docs[::HELD_OUT_EVERY], held_out_draft)
+            del docs[::HELD_OUT_EVERY]
+        docbin.write(docs, draft)
     for (what, reason), finding in tally.skipped.items():
         print(f"Skipped {finding.count:,} {what}: {reason}.")
+
+
+def _read_passages(path: Path, nlp: Language, tally: Tally) -> Iterator[Doc]:
+    """Cutting long texts bounds the teacher's memory, and lets one book be shared out."""
+    for each in TextReader().read(list_files([path], None, tally), tally):
+        yield from filter(len, cut_doc(nlp.tokenizer(each.text), PASSAGE_TOKENS))
 
 
 def _without_vectors(doc: Doc) -> Doc:
@@ -56,4 +85,4 @@ def _without_vectors(doc: Doc) -> Doc:
 
 
 if __name__ == "__main__":
-    typer.run(label_text)
+    run_command(label_text)

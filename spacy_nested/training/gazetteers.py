@@ -7,9 +7,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import typer
-
 from spacy_nested.appositions.gazetteers import Gazetteer
+from spacy_nested.messages import run_command
 
 # Each is the most general hypernym that still suits a HEAD of that type.
 ROOT_SYNSETS = {
@@ -91,4 +90,4 @@ def main(nltk_data: Path, output: Path) -> None:
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    run_command(main)

@@ -25,6 +25,7 @@ from spacy_nested.annotations import get_mentions, set_mentions
 from spacy_nested.errors import InputError
 from spacy_nested.formats.files import atomic_output
 from spacy_nested.loading import load_pipeline
+from spacy_nested.messages import run_command
 from spacy_nested.training.corpus import read_corpus, unannotated
 
 
@@ -148,4 +149,4 @@ def main(
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    run_command(main)

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import srsly
-import typer
 
 from spacy_nested.formats import read_docs
 from spacy_nested.formats.files import atomic_output, read_lines
+from spacy_nested.messages import run_command
 
 _PASSAGE_WORDS = 70
 # The model should also cope with text that arrives tokenized.
@@ -74,4 +74,4 @@ def _respace(text: str) -> str:
 
 
 if __name__ == "__main__":
-    typer.run(write_open_text)
+    run_command(write_open_text)

@@ -1,6 +1,5 @@
 from pathlib import Path
 
-import pytest
 import spacy
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,6 +9,7 @@ from spacy.tokens import Doc, DocBin
 from spacy_nested.mentions.transformer_windows import create_byte_windows
 from tests.bracketed import VOCAB
 from tests.mentions.fitting import listed, nested_docs, predicted
+from tests.tiny_transformer import write_tiny_transformer
 
 CONFIG = Path(__file__).parents[2] / "configs" / "mentions_transformer.cfg"
 
@@ -22,18 +22,7 @@ def test_byte_windows_cover_every_token_and_fit_their_size(words):
 
 
 def test_the_transformer_config_trains_and_reads_past_the_models_length(tmp_path):
-    pytest.importorskip("spacy_transformers", reason="needs the `transformers` extra")
-    from transformers import BertConfig, BertModel, BertTokenizerFast
-
-    docs = nested_docs()
-    words = sorted({token.lower_ for doc in docs for token in doc})
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words]
-    (tmp_path / "vocab.txt").write_text("\n".join(pieces))
-    BertTokenizerFast.from_pretrained(tmp_path, model_max_length=512).save_pretrained(tmp_path)
-    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 2}
-    BertModel(BertConfig(vocab_size=len(pieces), num_hidden_layers=1, **sizes)).save_pretrained(
-        tmp_path
-    )
+    write_tiny_transformer(tmp_path, docs := nested_docs())
     DocBin(docs=docs).to_disk(data := str(tmp_path / "data.spacy"))
     overrides = {
         "paths.train": data,

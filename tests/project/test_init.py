@@ -9,13 +9,14 @@ from pathlib import Path
 import pytest
 import spacy
 import srsly
-from spacy.tokens import Doc, DocBin
+from spacy.tokens import Doc, DocBin, Span
 from spacy.util import load_config
 from typer.testing import CliRunner
 
 from spacy_nested.annotations import Apposition, set_appositions
 from spacy_nested.cli import app
 from spacy_nested.formats import read_docs
+from tests.tiny_transformer import write_tiny_transformer
 
 SAMPLE = Path(__file__).parents[2] / "assets" / "sample"
 
@@ -141,7 +142,7 @@ def test_appositions_without_parses_are_left_out_of_another_language(tmp_path):
     assert "train-appositions" not in steps_of(tmp_path / "project")
 
 
-def test_a_treebank_trains_its_own_parser_for_appositions(run, tmp_path):
+def write_treebank(path, mentions=False):
     vocab, docs = spacy.blank("de").vocab, []
     for name in ("Anna", "Berta", "Clara", "Dora"):
         doc = Doc(
@@ -151,16 +152,45 @@ def test_a_treebank_trains_its_own_parser_for_appositions(run, tmp_path):
             deps=["nsubj", "punct", "det", "appos", "punct", "ROOT"] * 12,
             heads=[6 * sentence + head for sentence in range(12) for head in (5, 3, 3, 0, 0, 5)],
         )
-        set_appositions(doc, [Apposition(doc[:1], [doc[2:4]])])
+        starts = range(0, len(doc), 6)
+        set_appositions(doc, [Apposition(doc[i : i + 1], [doc[i + 2 : i + 4]]) for i in starts])
+        if mentions:
+            doc.spans["sc"] = [Span(doc, i, i + 1, "person") for i in starts]
         docs.append(doc)
+    DocBin(docs=docs).to_disk(path)
+    return docs
+
+
+def test_a_treebank_trains_its_own_parser_for_appositions(run, tmp_path):
     data, project = tmp_path / "data.spacy", tmp_path / "project"
-    DocBin(docs=docs).to_disk(data)
+    write_treebank(data)
     init(project, "--data", data, "--lang", "de")
     shorten_training(project, 1)
     run("train", project)
     nlp = spacy.load(project / "training/pipeline")
     assert nlp.pipe_names == ["tok2vec", "tagger", "parser", "appositions"]
     assert "VVFIN" in nlp.get_pipe("tagger").labels
+
+
+def test_a_transformer_pipeline_trains_and_is_distilled_into_a_small_one(run, tmp_path):
+    data, project = tmp_path / "data.spacy", tmp_path / "project"
+    docs = write_treebank(data, mentions=True)
+    encoder = write_tiny_transformer(tmp_path / "encoder", docs)
+    init(project, "--data", data, "--lang", "de", "--encoder", encoder)
+    shorten_training(project, 30)
+    for config in project.glob("configs/*.cfg"):
+        text = re.sub(r"warmup_steps = .*", "warmup_steps = 1", config.read_text())
+        text = re.sub(r"eval_frequency = .*", "eval_frequency = 30", text)
+        config.write_text(text.replace("initial_rate = 0.0001", "initial_rate = 0.002"))
+    run("train", project)
+    (project / "text").write_text(docs[0].text * 8, encoding="utf-8")
+    run("distill", project)
+    for folder, encoder_factory in (("pipeline", "transformer"), ("distilled/pipeline", "tok2vec")):
+        nlp = spacy.load(project / "training" / folder)
+        assert nlp.pipe_factories["tok2vec"] == encoder_factory
+        doc = nlp(docs[0].text)
+        assert [span.text for span in doc.spans["sc"]] == ["Anna"] * 12
+        assert [each.attrs[0].text for each in doc._.appositions] == ["die Ärztin"] * 12
 
 
 def test_an_encoder_goes_into_the_transformer_config(tmp_path):

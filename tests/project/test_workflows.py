@@ -79,8 +79,15 @@ def test_fine_tuning_starts_appositions_from_the_bundled_classifier(run, clone):
 def test_a_student_learns_its_teachers_labels(run, clone, tmp_path):
     ace = {"corpus": "ace2005", **licensed_corpus(tmp_path, "ace")}
     run("distill", clone, steps=1, teacher="spacy_nested", text="assets/demo.txt", **ace)
-    student = spacy.load(clone / "training/ace2005/distilled/model-last")
+    student = spacy.load(clone / "training/ace2005/distilled/pipeline")
     assert {"PER", "person"} <= set(student.get_pipe("nested_mentions").labels)
+
+
+def test_missing_text_for_the_teacher_gets_one_message(run, clone, capsys):
+    (clone / "empty").mkdir()
+    with pytest.raises(SystemExit):
+        run("label-text", clone, teacher="spacy_nested", text="empty")
+    assert capsys.readouterr().err.startswith("Error: empty: ")
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_nested.annotations import Mention, set_appositions, set_mentions
-from spacy_nested.render.terminal import draw_tree, printable
+from spacy_nested.messages import printable
+from spacy_nested.render.terminal import draw_tree
 from tests.extraction.rules import make_curie
 
 nlp = spacy.blank("en")

@@ -8,6 +8,7 @@ from spacy.cli.train import train
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
+from spacy_nested.formats import read_docs
 from spacy_nested.mentions.gold import Survey, read_gold
 from spacy_nested.training.augment import create_everyday_text
 from spacy_nested.training.bundle import write_bundle
@@ -43,6 +44,26 @@ def test_a_student_learns_what_only_its_teacher_saw_and_survives_bundling(tmp_pa
     assert (bundle / weights).stat().st_size < 0.55 * (student / weights).stat().st_size
     config = (bundle / "config.cfg").read_text()
     assert "soft_targets = false" in config and str(tmp_path) not in config
+
+
+def test_one_long_text_is_shared_out_whole_and_a_second_teacher_keeps_the_labels(tmp_path):
+    first, second = spacy.blank("en"), spacy.blank("en")
+    for nlp, key in ((first, "sc"), (second, "other")):
+        ruler = nlp.add_pipe("span_ruler", config={"spans_key": key})
+        ruler.add_patterns([{"label": "number", "pattern": [{"IS_DIGIT": True}]}])
+        nlp.to_disk(tmp_path / key)
+    (book := tmp_path / "book.txt").write_text(" ".join(f"Page {n} ends." for n in range(1250)))
+    silver, held_out = tmp_path / "silver.spacy", tmp_path / "held_out.spacy"
+    label_text(str(tmp_path / "sc"), book, silver, held_out=held_out)
+    parts = [list(read_docs(path)) for path in (silver, held_out)]
+    assert list(map(len, parts)) == [8, 2]
+    pages = [int(span.text) for part in parts for doc in part for span in doc.spans["sc"]]
+    assert sorted(pages) == list(range(1250))
+
+    label_text(str(tmp_path / "other"), silver, silver, add=True)
+    assert [(len(doc.spans["sc"]), len(doc.spans["other"])) for doc in read_docs(silver)] == [
+        (125, 125)
+    ] * 8
 
 
 def test_everyday_text_changes_the_text_and_keeps_the_gold():

@@ -1,0 +1,41 @@
+"""Users' text and errors, made fit for a terminal."""
+
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import typer
+
+from spacy_nested.errors import InputError, PipelineError
+
+# Control characters, line separators, the marks that reorder text, and lone surrogates.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """`text` on one line, with an escape such as `\\x1b` for whatever could steer a terminal."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+@contextmanager
+def reporting_errors() -> Iterator[None]:
+    """Ends with one message and status 1 on any error that the user can put right."""
+    try:
+        yield
+        sys.stdout.flush()
+        return
+    except BrokenPipeError:
+        # The reader has left, as `head` does. Typer then ends without a message.
+        raise
+    except (InputError, PipelineError) as error:
+        message = str(error)
+    except OSError as error:
+        message = str(InputError(error.strerror or str(error), error.filename))
+    typer.echo("Error: " + "\n".join(map(printable, message.split("\n"))), err=True)
+    raise typer.Exit(1)
+
+
+def run_command(function: Callable[..., None]) -> None:
+    """For a module that `python -m` runs."""
+    typer.run(reporting_errors()(function))
