@@ -271,13 +271,8 @@ commands:
         python -m spacy train configs/appositions.cfg --output ${vars.bundle}/classifier
         --paths.train ${vars.bundle}/gold --paths.train_predicted ${vars.bundle}/predicted
         --paths.dev ${vars.open}/dev.spacy --paths.dev_predicted ${vars.bundle}/dev.spacy
-      - >-
-        python -m spacy assemble configs/pipeline.cfg ${vars.bundle}/transformers
-        --paths.parser ${vars.bundle}/parser-teacher/model-last
-        --paths.mentions ${vars.bundle}/teacher/model-last
-        --paths.appositions ${vars.bundle}/classifier/model-last
     deps: [configs/appositions.cfg, "${vars.bundle}/predicted"]
-    outputs: ["${vars.bundle}/classifier/model-last", "${vars.bundle}/transformers"]
+    outputs: ["${vars.bundle}/classifier/model-last"]
 
   - name: bundle-appositions
     help: Train the classifier again, adding the appositions that the teachers find in the text
@@ -299,7 +294,7 @@ commands:
     outputs: ["${vars.bundle}/appositions/model-last"]
 
   - name: bundle-pack
-    help: Join the components, and write them into the package at half precision
+    help: Write the small components into the package at half precision, and join the teachers too
     script:
       - >-
         python -m spacy assemble configs/pipeline.cfg ${vars.bundle}/pipeline
@@ -307,4 +302,9 @@ commands:
         --paths.mentions ${vars.bundle}/mentions/calibrated
         --paths.appositions ${vars.bundle}/appositions/model-last
       - python -m spacy_nested.training.bundle ${vars.bundle}/pipeline spacy_nested/bundled/pipeline
+      - >-
+        python -m spacy assemble configs/pipeline.cfg ${vars.bundle}/transformers
+        --paths.parser ${vars.bundle}/parser-teacher/model-last
+        --paths.mentions ${vars.bundle}/teacher/model-last
+        --paths.appositions ${vars.bundle}/appositions/model-last
     no_skip: true

@@ -1,8 +1,8 @@
 """Table 4 of Radford and Curran for GUM: every system and ablation, with bootstrap intervals.
 
 Classifiers train on held-out predictions of GUM train, and are scored on gold tokens of dev and
-test together. A pair must have exact bounds; roles are ignored. RUNS keeps the labelled parser and
-the predictions, and a file that is already there is not made again.
+test together. A pair must have exact bounds; roles are ignored. RUNS keeps the table's two parsers
+and the predictions, and a file that is already there is not made again.
 """
 
 import argparse
@@ -81,23 +81,25 @@ class Data:
         )
 
     def _stages(self, parser: str) -> list[str]:
-        if parser == "plain":
-            return [self.options.model]
+        if parser in ("model", "transformers"):
+            return [getattr(self.options, parser)]
         only_mentions = self.options.runs / "mentions"
         if not only_mentions.exists():
             nlp = load_pipeline(self.options.model)
             for name in set(nlp.pipe_names) - {"nested_mentions"}:
                 nlp.remove_pipe(name)
             nlp.to_disk(only_mentions)
-        return [STOCK if parser == "stock" else self._labelled_parser(), str(only_mentions)]
+        return [STOCK if parser == "stock" else self._train_parser(parser), str(only_mentions)]
 
-    def _labelled_parser(self) -> str:
-        folder, corpus = self.options.runs / "labelled", self.options.corpora / "gum-open"
+    def _train_parser(self, parser: str) -> str:
+        """From gold data alone, so that the marks are all that differs between the two."""
+        folder, corpus = self.options.runs / parser, self.options.corpora / "gum-open"
         if not folder.exists():
             overrides = {
                 f"paths.{name}": str(corpus / f"{name}.spacy") for name in ("train", "dev")
             }
-            overrides |= {"vars.marks": True, "components.parser.min_action_freq": 1}
+            if parser == "labelled":
+                overrides |= {"vars.marks": True, "components.parser.min_action_freq": 1}
             train(CONFIGS / "parser.cfg", folder, overrides=overrides)
         return str(folder / "model-last")
 
@@ -212,8 +214,8 @@ def print_pipelines(data: Data) -> None:
     for title, corpus, parser, settings in [
         (f"After {STOCK} alone", "gum", "stock", {"mentions_key": "absent"}),
         (f"After {STOCK} and nested_mentions", "gum", "stock", {}),
-        ("The pipeline, on LitBank", "litbank", "plain", {}),
-        ("The pipeline", "gum", "plain", {}),
+        ("The pipeline, on LitBank", "litbank", "model", {}),
+        ("The pipeline", "gum", "model", {}),
     ]:
         examples = run(data.nlp, weights, data.scored(corpus, parser), settings)
         print(f"{title}: {in_full(count(examples))}")
@@ -221,6 +223,13 @@ def print_pipelines(data: Data) -> None:
     about = count(examples, pairs_about_people_and_organizations)
     print(f"  people and organisations: {in_full(about)}")
     print(f"  roles in news, dev and test: {check_roles(examples)}")
+
+
+def print_transformers(data: Data) -> None:
+    weights = load_pipeline(data.options.transformers).get_pipe("appositions").to_bytes()
+    examples = run(data.nlp, weights, data.scored("gum", "transformers"), {})
+    print(f"The transformer pipeline: {in_full(count(examples))}")
+    print(f"  LAS: {attachment(examples):.1f}")
 
 
 def check_roles(examples: Iterable[Example]) -> str:
@@ -254,20 +263,25 @@ def print_cross_validation(data: Data) -> None:
     print(f"  roles in news: {check_roles(predicted)}")
 
 
+def attachment(examples: list[Example]) -> float:
+    examples = [Example(eg.x.copy(), eg.y) for eg in examples]
+    for example in examples:
+        remove_marks(example.predicted)
+    scores = spacy.scorer.Scorer.score_deps(
+        examples, "dep", getter=lambda token, _: token.dep_, ignore_labels=["punct"]
+    )
+    return 100 * scores["dep_las"]
+
+
 def print_attachment(data: Data) -> None:
-    for parser in ("plain", "labelled"):
-        examples = [Example(eg.x.copy(), eg.y) for eg in data.scored("gum", parser)]
-        for example in examples:
-            remove_marks(example.predicted)
-        scores = spacy.scorer.Scorer.score_deps(
-            examples, "dep", getter=lambda token, _: token.dep_, ignore_labels=["punct"]
-        )
-        print(f"LAS of the {parser} parser, without marks: {100 * scores['dep_las']:.1f}")
+    for parser in ("plain", "labelled", "model"):
+        print(f"LAS, {parser}, without marks: {attachment(data.scored('gum', parser)):.1f}")
 
 
 PARTS = {
     "table": print_table_4,
     "pipelines": print_pipelines,
+    "transformers": print_transformers,
     "cross-validation": print_cross_validation,
     "attachment": print_attachment,
 }
@@ -277,6 +291,7 @@ if __name__ == "__main__":
     arguments.add_argument("--corpora", type=Path, required=True, help="gum, gum-open and litbank")
     arguments.add_argument("--runs", type=Path, required=True)
     arguments.add_argument("--model", default="spacy_nested")
+    arguments.add_argument("--transformers", default="training/bundle/transformers")
     arguments.add_argument(
         "--held-out",
         type=Path,

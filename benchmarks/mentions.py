@@ -26,6 +26,7 @@ from spacy_nested.formats.files import atomic_output
 from spacy_nested.scoring import score_mentions
 from spacy_nested.scoring.prediction import predict
 from spacy_nested.training.corpus import read_corpus
+from spacy_nested.training.ensemble import write_ensemble
 
 ROOT = Path(__file__).resolve().parents[1]
 SPEED_UP = ROOT / "benchmarks" / "faster_peers.py"
@@ -45,6 +46,8 @@ class Recipe:
     # Sections to take from the default model's config.
     borrowed: tuple[str, ...] = ()
     training: dict[str, Any] = field(default_factory=dict)
+    # Recipes whose finished runs are joined, in place of training.
+    members: tuple[str, ...] = ()
 
 
 RECIPES = {
@@ -55,6 +58,7 @@ RECIPES = {
         training={"optimizer.learn_rate.initial_rate": 0.0003, "eval_frequency": 750},
     ),
     "default": Recipe(DEFAULT),
+    "ensemble": Recipe("", members=("default", "minilm")),
     "spancat": Recipe("benchmarks/configs/spancat.cfg"),
     "span-finder": Recipe("benchmarks/configs/span_finder.cfg"),
     "decoder": Recipe(PAPER, borrowed=(f"{MODEL}.tok2vec", "corpora", "training")),
@@ -117,6 +121,18 @@ def train(name: str, corpus: Path, options: argparse.Namespace) -> dict[str, Any
     }
 
 
+def join(name: str, options: argparse.Namespace) -> dict[str, Any]:
+    corpus, recipe = RUNS[name]
+    members = [options.runs / f"{corpus}-{member}" for member in recipe.members]
+    results = [read_result(member.with_suffix(".json")) for member in members]
+    if not all(result.get("finished") for result in results):
+        raise RuntimeError(f"Finish these runs first: {', '.join(m.name for m in members)}")
+    pipelines = [str(member / "model-best") for member in members]
+    write_ensemble(pipelines, options.runs / name / "model-best")
+    seconds = {key: sum(each[key] for each in results) for key in ("wall_seconds", "cpu_seconds")}
+    return {"finished": True, "device": results[0]["device"], **seconds}
+
+
 def score(nlp: Language, gold: list[Doc], *, raw_text: bool = False) -> dict[str, Any]:
     scores = score_mentions(predict(nlp, gold, gold_tokens=not raw_text), "sc")
     return {name.removeprefix("spans_sc_"): value for name, value in scores.items()}
@@ -147,7 +163,7 @@ def run(name: str, options: argparse.Namespace) -> None:
     corpus, path = options.corpora / corpus_name, options.runs / f"{name}.json"
     result = read_result(path)
     if not result.get("finished"):
-        result = train(name, corpus, options)
+        result = join(name, options) if recipe.members else train(name, corpus, options)
         write_result(path, result)
     if options.gpu_id >= 0:
         spacy.require_gpu(options.gpu_id)

@@ -54,6 +54,7 @@ REGISTERED = {
         "width depth embed_width rows window context dropout word_dropout spelling_dropout "
         "neighbour_loss static_vectors"
     ),
+    "architectures Ensemble.v1": "members",
     "augmenters EverydayText.v1": "lower upper line_breaks",
     "callbacks SettleOptimizer.v1": "",
     "misc ByteWindows.v1": "size stride",

@@ -63,7 +63,10 @@ def build_mention_model(
         refs={"tok2vec": tok2vec},
         dims={"nI": None},
         # Thinc saves no attribute that holds a function, so loading leaves these to the config.
-        attrs={"make_shim": partial(_make_shim, make_network, learn_rate_factor)},
+        attrs={
+            "make_network": make_network,
+            "make_shim": partial(ArrayShim, learn_rate_factor=learn_rate_factor),
+        },
     )
 
 
@@ -71,15 +74,9 @@ def has_listener(model: Model) -> bool:
     return any(hasattr(node, "upstream_name") for node in model.walk())
 
 
-def _make_shim(
-    make_network: NetworkFactory, learn_rate_factor: float, width: int, n_labels: int
-) -> ArrayShim:
-    return ArrayShim(make_network(width, n_labels), learn_rate_factor)
-
-
 def resize_network(model: Model, n_labels: int) -> None:
     """Make a network for this many labels, keeping what the present one has learned."""
-    resized = model.attrs["make_shim"](model.get_dim("nI"), n_labels)
+    resized = model.attrs["make_shim"](model.attrs["make_network"](model.get_dim("nI"), n_labels))
     fresh = module_of(resized).state_dict()
     for shim in model.shims:
         for name, learned in module_of(shim).state_dict().items():
@@ -100,13 +97,14 @@ def _forward(
 ) -> tuple[Found | float, Callable]:
     batch, task = inputs
     network = cast(MentionNetwork, module_of(model.shims[0], training=is_train))
-    arrays, backprop_tok2vec = model.get_ref("tok2vec")(batch.docs, is_train)
+    # A transformer gives an empty document no width. Only a listener must be shown every Doc.
+    docs = batch.docs if has_listener(model) else [doc for doc in batch.docs if len(doc)]
+    arrays, backprop_tok2vec = model.get_ref("tok2vec")(docs, is_train)
     lengths = np.array([len(tokens) for tokens in batch.tokens if len(tokens)], dtype=np.int64)
     offsets = np.cumsum([0, *map(len, batch.docs)])
     rows = np.concatenate(
         [offset + own for offset, own in zip(offsets, batch.tokens, strict=False)]
     )
-    # A transformer gives an empty document no width.
     arrays = [array for array in arrays if len(array)]
     joined = arrays[0] if len(arrays) == 1 else model.ops.xp.concatenate(arrays)
     vectors = xp2torch(model.ops.as_contig(joined), requires_grad=is_train)

@@ -7,8 +7,9 @@ from spacy.cli.train import train
 from spacy.tokens import Doc, DocBin
 
 from spacy_nested.mentions.transformer_windows import create_byte_windows
+from spacy_nested.training.ensemble import write_ensemble
 from tests.bracketed import VOCAB
-from tests.mentions.fitting import listed, nested_docs, predicted
+from tests.mentions.fitting import fit, listed, nested_docs, predicted
 from tests.tiny_transformer import write_tiny_transformer
 
 CONFIG = Path(__file__).parents[2] / "configs" / "mentions_transformer.cfg"
@@ -39,5 +40,12 @@ def test_the_transformer_config_trains_and_reads_past_the_models_length(tmp_path
     assert predicted(nlp, docs) == [listed(doc) for doc in docs]
     book, empty = nlp.pipe([" ".join([docs[1].text] * 200), ""])
     assert not empty.spans["sc"]
+    fit(docs).to_disk(tmp_path / "lstm")
+    write_ensemble(
+        [str(tmp_path / "lstm"), str(tmp_path / "trained/model-last")], tmp_path / "both"
+    )
+    both = spacy.load(tmp_path / "both")
+    assert [listed(doc) for doc in both.pipe(["", docs[0].text])] == [[], listed(docs[0])]
+
     encoder = nlp.get_pipe("nested_mentions").model.get_ref("tok2vec")
     assert encoder.predict([book])[0].any(axis=1).all()
