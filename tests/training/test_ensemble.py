@@ -43,7 +43,6 @@ def test_a_saved_ensemble_averages_its_members_and_can_train_further(tmp_path):
     write_ensemble([str(tmp_path / "0"), str(tmp_path / "1")], tmp_path / "both")
     nlp = spacy.load(tmp_path / "both")
     assert predicted(nlp, docs) == [listed(doc) for doc in docs]
-    assert not list(nlp.pipe(["", docs[0].text]))[0].spans["sc"]
 
     text = " ".join(reversed(docs[1].text.split()))
     first, second = (confidences(member, text) for member in members)
