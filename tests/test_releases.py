@@ -15,6 +15,7 @@ from spacy.tokens import DocBin
 from spacy_nested import register_extensions
 from spacy_nested.formats import doc_to_json, read_docs
 from spacy_nested.mentions.torch_bridge import round_to_half
+from spacy_nested.training.ensemble import write_ensemble
 from tests.citizenship.tiny import LSTM, SENTENCES, both_components, fit, parsed
 
 RELEASES = Path(__file__).parent / "releases"
@@ -76,6 +77,13 @@ def write_release(folder):
         nlp.to_disk(folder / name)
         srsly.write_jsonl(folder / f"{name}.jsonl", map(doc_to_json, predict(nlp)))
     DocBin(docs=predict(spacy.load(folder / "default"))).to_disk(folder / "default.spacy")
+    write_stored_ensemble(folder)
+
+
+def write_stored_ensemble(folder):
+    write_ensemble([str(folder / "tagger"), str(folder / "default")], folder / "ensemble")
+    docs = predict(spacy.load(folder / "ensemble"))
+    srsly.write_jsonl(folder / "ensemble.jsonl", map(doc_to_json, docs))
 
 
 if __name__ == "__main__":
