@@ -138,7 +138,8 @@ commands:
       - >-
         python -m spacy_nested.training.distill '${vars.teacher}' '${vars.text}'
         training/${vars.corpus}/silver/train.spacy
-        --held-out training/${vars.corpus}/silver/held_out.spacy --gpu-id ${vars.gpu}
+        --held-out training/${vars.corpus}/silver/held_out.spacy
+        --student training/${vars.corpus}/configs --gpu-id ${vars.gpu}
     deps: ["${vars.text}"]
     outputs: ["training/${vars.corpus}/silver"]
     # A teacher may be a package's name, whose changes cannot be seen.

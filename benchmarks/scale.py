@@ -26,9 +26,9 @@ from spacy.training import Example
 
 from spacy_nested.annotations import get_head, get_parent
 from spacy_nested.cli import app
-from spacy_nested.extraction.pieces import tokenize
 from spacy_nested.formats import read_docs
 from spacy_nested.loading import load_pipeline
+from spacy_nested.tokenizing import tokenize
 
 ARTICLE_WORDS = 500
 # Real text keeps bringing new words, which a repeated corpus would not.

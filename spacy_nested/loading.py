@@ -1,4 +1,4 @@
-"""Loading the pipeline that a user names."""
+"""Loading the pipeline that a user names, on the device that they name."""
 
 from pathlib import Path
 
@@ -7,6 +7,15 @@ from spacy.language import Language
 
 from spacy_nested.bundled import PIPELINE_PATH
 from spacy_nested.errors import PipelineError
+
+
+def use_gpu(gpu_id: int) -> None:
+    """A negative number leaves the work on the CPU."""
+    try:
+        if gpu_id >= 0:
+            spacy.require_gpu(gpu_id)
+    except (ValueError, RuntimeError) as error:
+        raise PipelineError(f"GPU {gpu_id}: {error}. Give -1 for the CPU.") from error
 
 
 def load_pipeline(model: str | Path | None) -> Language:

@@ -8,11 +8,11 @@ from typing import Any
 from spacy.tokens import Doc
 
 from spacy_nested.annotations import get_depth
-from spacy_nested.extraction.pieces import tokenize
 from spacy_nested.extraction.pipeline import Pipeline
 from spacy_nested.extraction.workers import make_batches
 from spacy_nested.formats.docs import make_record
 from spacy_nested.formats.record import Bounds
+from spacy_nested.tokenizing import tokenize
 
 try:
     import pandas

@@ -17,7 +17,7 @@ LAYERS = [
     {"mentions", "appositions"},
     {"scoring", "formats"},
     {"annotations", "hypergraph"},
-    {"trainable", "loading", "messages"},
+    {"trainable", "loading", "messages", "tokenizing"},
     {"errors", "bundled"},
 ]
 HEAVY = {"build", "inflect", "nltk", "pandas", "pyspark", "transformers"}

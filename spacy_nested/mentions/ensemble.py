@@ -22,6 +22,8 @@ from spacy_nested.mentions.network import (
 )
 from spacy_nested.mentions.torch_bridge import module_of
 
+ARCHITECTURE = "spacy_nested.Ensemble.v1"
+
 
 class Ensemble(MentionNetwork):
     """Each member reads its own columns of the token vectors, which its own encoder wrote."""
@@ -62,7 +64,7 @@ def average(votes: SpanTable, n_voters: int) -> SpanTable:
     return replace(votes.take(firsts), confidences=totals / n_voters)
 
 
-@registry.architectures("spacy_nested.Ensemble.v1")
+@registry.architectures(ARCHITECTURE)
 def build_ensemble(*members: Model) -> Model:
     """Takes as long as all its members together."""
     if len(members) < 2 or any("make_network" not in m.attrs or has_listener(m) for m in members):

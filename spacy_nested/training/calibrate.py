@@ -22,20 +22,23 @@ def calibrate(pipeline: str, dev: Path, output: Path, component: str = "nested_m
     """Write PIPELINE to OUTPUT with the confidences that fit DEV, which it did not train on."""
     nlp = load_pipeline(pipeline)
     pipe: Any = nlp.get_pipe(component) if component in nlp.pipe_names else None
-    network = module_of(pipe.model.shims[0]) if pipe and pipe.model.shims else None
-    if not isinstance(network, SpanProposer):
+    parts = module_of(pipe.model.shims[0]).modules() if pipe and pipe.model.shims else ()
+    # An ensemble has several, which share one temperature.
+    layers = torch.nn.ModuleList(
+        part.scorer.output for part in parts if isinstance(part, SpanProposer)
+    )
+    if not layers:
         raise PipelineError(
             f"{pipeline} has no '{component}' with a trained spacy_nested.SpanProposer.v1. "
             "Name one with --component."
         )
     golds = [doc for doc in read_corpus(dev, nlp) if pipe.key in doc.spans]
-    layer = network.scorer.output
-    trained = {name: weights.clone() for name, weights in layer.state_dict().items()}
+    trained = {name: weights.clone() for name, weights in layers.state_dict().items()}
 
     @torch.no_grad()
     def error_at(temperature: float) -> float:
         # The temperature goes into the weights, so the saved model needs no setting for it.
-        layer.load_state_dict({name: weights / temperature for name, weights in trained.items()})
+        layers.load_state_dict({name: weights / temperature for name, weights in trained.items()})
         examples = list(predict(nlp, golds, gold_tokens=False))
         error = evaluate_mentions(examples, pipe.key)[f"spans_{pipe.key}_ece"] if golds else None
         return float("inf") if error is None else error

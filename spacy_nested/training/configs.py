@@ -31,6 +31,8 @@ def make_configs(recipe: Recipe, steps: int = 0) -> dict[str, Config]:
         configs["parser_distill"] = _read("parser_distill")
     if recipe.appositions:
         configs["appositions"] = _appositions(recipe)
+    if recipe.appositions and (recipe.mentions or recipe.parser):
+        configs["appositions_distill"] = _read("appositions_distill")
     scale = min(recipe.tokens / _REFERENCE_TOKENS, _MAX_SCALE)
     for name, config in configs.items():
         training = config["training"]

@@ -19,12 +19,11 @@ from spacy.language import Language
 from spacy.tokens import Doc, DocBin, Span
 from spacy.training import Example
 from spacy.util import registry
-from thinc.api import require_gpu
 
 from spacy_nested.annotations import get_mentions, set_mentions
 from spacy_nested.errors import InputError
 from spacy_nested.formats.files import atomic_output
-from spacy_nested.loading import load_pipeline
+from spacy_nested.loading import load_pipeline, use_gpu
 from spacy_nested.messages import run_command
 from spacy_nested.training.corpus import read_corpus, unannotated
 
@@ -90,8 +89,7 @@ def write_held_out(
     A stage is a config, which is trained once per fold with `overrides`, or a pipeline that was
     trained on other data. The first may be an earlier output, which saves training its folds again.
     """
-    if gpu_id >= 0:
-        require_gpu(gpu_id)
+    use_gpu(gpu_id)
     gold = list(read_corpus(corpus, spacy.blank("xx")))
     docs = [unannotated(doc) for doc in gold]
     if stages[0].endswith(".spacy"):

@@ -1,11 +1,10 @@
 import pytest
-import spacy
 from hypothesis import given
 from hypothesis import strategies as st
 
 import spacy_nested
 from spacy_nested.extraction import pieces
-from spacy_nested.extraction.pieces import annotate_texts, tokenize
+from spacy_nested.extraction.pieces import annotate_texts
 from spacy_nested.formats import doc_to_json
 from spacy_nested.formats.texts import Text
 from tests.extraction.rules import make_rules
@@ -85,21 +84,3 @@ def test_given_tokens_are_kept_and_documents_stay_in_order(monkeypatch):
         ["New York", "is", "big"],
         ["Leeds"],
     ]
-
-
-def test_the_tokenizer_never_meets_a_long_run_without_white_space():
-    nlp = spacy.blank("en")
-    search, lengths = nlp.tokenizer.suffix_search, []
-    nlp.tokenizer.suffix_search = lambda text: lengths.append(len(text)) or search(text)
-    text = "See " + "😀" * 600 + " and " + "Ann,Bob," * 100 + " now"
-    lengths.clear()
-    doc = tokenize(nlp, text)
-    assert max(lengths) == 50 - 1
-    assert [token.text for token in doc] == [
-        "See",
-        *"😀" * 600,
-        "and",
-        *["Ann", ",", "Bob", ","] * 100,
-        "now",
-    ]
-    assert doc.text == text

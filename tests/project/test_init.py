@@ -184,7 +184,8 @@ def test_a_transformer_pipeline_trains_and_is_distilled_into_a_small_one(run, tm
         config.write_text(text.replace("initial_rate = 0.0001", "initial_rate = 0.002"))
     run("train", project)
     (project / "text").write_text(docs[0].text * 8, encoding="utf-8")
-    run("distill", project)
+    (classifier,) = [each for each in run("distill", project) if "appositions_distill" in each]
+    assert "--paths.train corpus/train.spacy" in classifier
     for folder, encoder_factory in (("pipeline", "transformer"), ("distilled/pipeline", "tok2vec")):
         nlp = spacy.load(project / "training" / folder)
         assert nlp.pipe_factories["tok2vec"] == encoder_factory

@@ -5,6 +5,7 @@ from spacy.tokens import DocBin
 from spacy_nested.annotations import get_mentions
 from spacy_nested.errors import InputError, PipelineError
 from spacy_nested.training.calibrate import calibrate
+from spacy_nested.training.ensemble import write_ensemble
 from tests.mentions.fitting import fit, nested_docs, predicted
 
 
@@ -26,6 +27,10 @@ def test_a_model_that_is_often_wrong_becomes_less_sure_of_the_same_spans(trained
     calibrate(trained, tmp_path / "dev.spacy", output := tmp_path / "calibrated")
     assert sum(confidences(output)) < sum(confidences(trained))
     assert predicted(spacy.load(output), dev) == predicted(spacy.load(trained), dev)
+
+    write_ensemble([trained, trained], twins := tmp_path / "twins")
+    calibrate(str(twins), tmp_path / "dev.spacy", twins)
+    assert confidences(twins) == pytest.approx(confidences(output), abs=2e-4)
 
 
 def test_data_without_spans_and_a_missing_component_are_refused(trained, tmp_path):

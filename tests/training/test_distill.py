@@ -2,12 +2,14 @@ import random
 import zipfile
 from pathlib import Path
 
+import pytest
 import spacy
 import srsly
 from spacy.cli.train import train
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
+from spacy_nested.errors import PipelineError
 from spacy_nested.formats import read_docs
 from spacy_nested.mentions.gold import Survey, read_gold
 from spacy_nested.training.augment import create_everyday_text
@@ -64,6 +66,23 @@ def test_one_long_text_is_shared_out_whole_and_a_second_teacher_keeps_the_labels
     assert [(len(doc.spans["sc"]), len(doc.spans["other"])) for doc in read_docs(silver)] == [
         (125, 125)
     ] * 8
+
+
+def test_a_teacher_must_predict_all_that_the_student_learns(tmp_path):
+    spacy.blank("en").to_disk(blank := tmp_path / "blank")
+    (text := tmp_path / "a.txt").write_text("Ann, a nurse, left.")
+    silver, held_out = tmp_path / "silver.spacy", tmp_path / "held_out.spacy"
+    with pytest.raises(PipelineError, match=r"appositions, mentions in .*'sc'\], parses\."):
+        label_text(str(blank), text, silver, student=CONFIG.parent)
+    assert not silver.exists()
+
+    label_text("spacy_nested", text, silver, held_out=held_out, student=CONFIG.parent)
+    assert [doc.text for doc in read_docs(silver)] == ["Ann, a nurse, left."]
+
+
+def test_a_gpu_that_is_not_there_is_named(tmp_path):
+    with pytest.raises(PipelineError, match=r"GPU 99: .* -1 for the CPU"):
+        label_text("spacy_nested", tmp_path, tmp_path / "silver.spacy", gpu_id=99)
 
 
 def test_everyday_text_changes_the_text_and_keeps_the_gold():

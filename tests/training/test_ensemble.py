@@ -1,12 +1,13 @@
 from collections import defaultdict
 
+import numpy
 import pytest
 import spacy
 from hypothesis import given
 from hypothesis import strategies as st
 
 from spacy_nested.annotations import get_mentions, get_near_misses
-from spacy_nested.errors import PipelineError
+from spacy_nested.errors import InputError, PipelineError
 from spacy_nested.mentions.ensemble import average
 from spacy_nested.mentions.network import SpanTable
 from spacy_nested.training.ensemble import write_ensemble
@@ -57,7 +58,13 @@ def test_a_saved_ensemble_averages_its_members_and_can_train_further(tmp_path):
 def test_models_that_cannot_be_joined_are_refused(tmp_path):
     fit([bracketed("[gene a ]")], steps=1).to_disk(other := tmp_path / "other")
     spacy.blank("en").to_disk(blank := tmp_path / "blank")
+    with_vectors = spacy.load(other)
+    with_vectors.vocab.set_vector("a", numpy.ones(4, dtype="float32"))
+    with_vectors.to_disk(vectors := tmp_path / "vectors")
+    write_ensemble([str(vectors), str(other), str(vectors)], joined := tmp_path / "joined")
     for pipelines, message in (
+        ([other, vectors], "has word vectors"),
+        ([joined, other], "is an ensemble already"),
         (["spacy_nested", other], "other has gene"),
         ([other, blank], "has no component"),
         ([other], "two or more"),
@@ -65,3 +72,10 @@ def test_models_that_cannot_be_joined_are_refused(tmp_path):
         with pytest.raises(PipelineError, match=message):
             write_ensemble(list(map(str, pipelines)), tmp_path / "both")
     assert not (tmp_path / "both").exists()
+
+
+def test_a_forgotten_output_overwrites_no_model(tmp_path):
+    spacy.blank("en").to_disk(tmp_path)
+    with pytest.raises(InputError, match="exists already"):
+        write_ensemble(["spacy_nested", "spacy_nested"], tmp_path)
+    assert spacy.load(tmp_path).pipe_names == []
