@@ -53,10 +53,8 @@ def _check_member(name: str, nlp: Language, first: Language, component: str) -> 
             f"The models need the same labels, in one order: {name} has {own}, "
             f"and the first has {expected}."
         )
-    vectors, shared = nlp.vocab.vectors, first.vocab.vectors
-    if vectors.size and vectors.to_bytes(exclude=["strings"]) != shared.to_bytes(
-        exclude=["strings"]
-    ):
+    vectors, kept = (each.vocab.vectors.to_bytes(exclude=["strings"]) for each in (nlp, first))
+    if nlp.vocab.vectors.size and vectors != kept:
         raise PipelineError(
             f"{name} has word vectors that the first pipeline lacks. An ensemble keeps only "
             "those of the first, so name first the pipeline whose vectors the models read."
