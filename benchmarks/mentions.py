@@ -192,8 +192,9 @@ def format_table(results: dict[str, dict[str, Any]]) -> str:
     for name, result in results.items():
         if "test" not in result:
             continue
-        figures = [result["dev"]["f"], *(result["test"][key] for key in ("p", "r", "f", "head_f"))]
-        figures.append(result.get("test_raw_text", {}).get("f"))
+        figures = [result["dev"]["f"], *(result["test"][key] for key in ("p", "r", "f"))]
+        # A model that has no heads scores 0 with them.
+        figures += [result["test"]["head_f"] or None, result.get("test_raw_text", {}).get("f")]
         seconds = result["cpu_seconds" if result["device"] == "CPU" else "wall_seconds"]
         rows.append(
             [

@@ -31,6 +31,8 @@ from spacy_nested.loading import load_pipeline
 from spacy_nested.tokenizing import tokenize
 
 ARTICLE_WORDS = 500
+# The clock also counts other work on the machine, so the least of a few times stands.
+ROUNDS = 3
 # Real text keeps bringing new words, which a repeated corpus would not.
 NEW_WORD_EVERY = 25
 
@@ -124,10 +126,12 @@ def processes(options: argparse.Namespace) -> None:
         subprocess.run(command, check=True, capture_output=True)
         return time.perf_counter() - start
 
-    one, two = time_command("1"), time_command("2")
+    turns = [(time_command("1"), time_command("2")) for _ in range(ROUNDS)]
+    one, two = map(min, zip(*turns, strict=True))
     print(
         f"extract with two processes, start-up included: {one / two:.2f} times as fast as with "
-        f"one (target 1.6), {one:.0f} and {two:.0f} s"
+        f"one (target 1.6), {one:.0f} and {two:.0f} s. By round: "
+        + ", ".join(f"{alone / shared:.2f}" for alone, shared in turns)
     )
 
 
