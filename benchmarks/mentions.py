@@ -33,8 +33,8 @@ SPEED_UP = ROOT / "benchmarks" / "faster_peers.py"
 DEFAULT, PAPER = "configs/mentions.cfg", "configs/paper.cfg"
 TRANSFORMER = "configs/mentions_transformer.cfg"
 MODEL = "components.nested_mentions.model"
-# GENIA is over twice GUM's size, so the project doubles its steps too.
-LONGER = ("genia-default", "genia-decoder", "genia-transformer", "genia-minilm")
+# GENIA is over twice GUM's size, so the project doubles the steps of these recipes there.
+LONGER = ("default", "seed-1", "seed-2", "decoder", "transformer", "minilm")
 THRESHOLD_STEP = 0.05
 
 
@@ -58,6 +58,8 @@ RECIPES = {
         training={"optimizer.learn_rate.initial_rate": 0.0003, "eval_frequency": 750},
     ),
     "default": Recipe(DEFAULT),
+    "seed-1": Recipe(DEFAULT, training={"seed": 1}),
+    "seed-2": Recipe(DEFAULT, training={"seed": 2}),
     "ensemble": Recipe("", members=("default", "minilm")),
     "spancat": Recipe("benchmarks/configs/spancat.cfg"),
     "span-finder": Recipe("benchmarks/configs/span_finder.cfg"),
@@ -88,7 +90,7 @@ def make_config(name: str) -> Config:
         set_dot_to_object(config, f"training.{setting}", value)
     if corpus == "genia":
         config["nlp"]["tokenizer"] = {"@tokenizers": "spacy_nested.FineTokenizer.v1"}
-    if name in LONGER:
+    if name.removeprefix("genia-") in LONGER:
         config["training"]["max_steps"] *= 2
     return config
 
