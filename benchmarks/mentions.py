@@ -35,6 +35,8 @@ TRANSFORMER = "configs/mentions_transformer.cfg"
 MODEL = "components.nested_mentions.model"
 # GENIA is over twice GUM's size, so the project doubles the steps of these recipes there.
 LONGER = ("default", "seed-1", "seed-2", "decoder", "transformer", "minilm")
+# At the full rate from the start, span_finder learns to propose nothing on GENIA, and stays there.
+WARM_UP = {"@schedules": "compounding.v1", "start": 0.0003, "stop": 0.001, "compound": 1.0008}
 THRESHOLD_STEP = 0.05
 
 
@@ -60,7 +62,7 @@ RECIPES = {
     "default": Recipe(DEFAULT),
     "seed-1": Recipe(DEFAULT, training={"seed": 1}),
     "seed-2": Recipe(DEFAULT, training={"seed": 2}),
-    "ensemble": Recipe("", members=("default", "minilm")),
+    "ensemble": Recipe("", members=("default", "seed-1", "seed-2", "minilm")),
     "spancat": Recipe("benchmarks/configs/spancat.cfg"),
     "span-finder": Recipe("benchmarks/configs/span_finder.cfg"),
     "decoder": Recipe(PAPER, borrowed=(f"{MODEL}.tok2vec", "corpora", "training")),
@@ -90,6 +92,8 @@ def make_config(name: str) -> Config:
         set_dot_to_object(config, f"training.{setting}", value)
     if corpus == "genia":
         config["nlp"]["tokenizer"] = {"@tokenizers": "spacy_nested.FineTokenizer.v1"}
+    if name == "genia-span-finder":
+        config["training"]["optimizer"]["learn_rate"] = WARM_UP
     if name.removeprefix("genia-") in LONGER:
         config["training"]["max_steps"] *= 2
     return config
