@@ -31,7 +31,7 @@ from spacy_nested.loading import load_pipeline
 from spacy_nested.tokenizing import tokenize
 
 ARTICLE_WORDS = 500
-# The clock also counts other work on the machine, so the least of a few times stands.
+# Other work on the machine only ever adds time, so the least of a few times stands.
 ROUNDS = 3
 # Real text keeps bringing new words, which a repeated corpus would not.
 NEW_WORD_EVERY = 25
@@ -163,12 +163,15 @@ def time_worst_inputs(model: str | None, texts: dict[str, str]) -> dict[str, dic
 
 
 def worst_inputs(options: argparse.Namespace) -> None:
-    (small, _), (large, _) = (
-        in_new_process(
-            time_worst_inputs, options.model, make_worst_inputs(options.words, share * options.size)
-        )
-        for share in (0.25, 1)
-    )
+    def least_times(share: float) -> dict[str, dict[str, float]]:
+        texts = make_worst_inputs(options.words, share * options.size)
+        runs = [in_new_process(time_worst_inputs, options.model, texts)[0] for _ in range(ROUNDS)]
+        return {
+            name: {step: min(run[name][step] for run in runs) for step in steps}
+            for name, steps in runs[0].items()
+        }
+
+    small, large = least_times(0.25), least_times(1)
     print("worst inputs, made 4 times as long (linear is 4 times the time, quadratic 16):")
     for name, steps in large.items():
         growth = sum(steps.values()) / sum(small[name].values())
