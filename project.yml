@@ -157,7 +157,7 @@ commands:
     script:
       - >-
         python -m spacy_nested.training.gazetteers '${vars.corpora}/nltk_data'
-        spacy_nested/appositions/wordnet
+        spacy_nested/english/wordnet
     no_skip: true
 
   - name: bundle-data

@@ -24,8 +24,8 @@ from spacy.training.loop import create_train_batches
 from spacy.util import fix_random_seed, load_config, load_model_from_config, registry
 
 from spacy_nested.annotations import Apposition, get_appositions, set_appositions
-from spacy_nested.appositions.labels import Entity, entity_of
-from spacy_nested.appositions.marks import remove_marks
+from spacy_nested.appositions.paper.marks import remove_marks
+from spacy_nested.appositions.syntax.labels import Entity, entity_of
 from spacy_nested.formats import doc_id
 from spacy_nested.loading import load_pipeline
 from spacy_nested.scoring.metrics import apposition_pairs, bounds_of

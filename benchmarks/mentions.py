@@ -25,8 +25,8 @@ from thinc.api import Config
 from spacy_nested.formats.files import atomic_output
 from spacy_nested.scoring import score_mentions
 from spacy_nested.scoring.prediction import predict
-from spacy_nested.training.corpus import read_corpus
 from spacy_nested.training.ensemble import write_ensemble
+from spacy_nested.training.readers.corpus import read_corpus
 
 ROOT = Path(__file__).resolve().parents[1]
 SPEED_UP = ROOT / "benchmarks" / "faster_peers.py"

@@ -12,7 +12,7 @@ from spacy.tokens import DocBin
 import spacy_nested
 from spacy_nested.scoring import score_mentions
 from spacy_nested.scoring.prediction import predict, relabel
-from spacy_nested.training.corpus import read_corpus
+from spacy_nested.training.readers.corpus import read_corpus
 
 CONFIGS = Path(__file__).parents[1] / "configs"
 N_DOCUMENTS = 10

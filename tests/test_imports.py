@@ -15,8 +15,9 @@ LAYERS = [
     {"extraction"},
     {"render", "training"},
     {"mentions", "appositions"},
-    {"scoring", "formats"},
+    {"scoring", "formats", "encoders"},
     {"annotations", "hypergraph"},
+    {"english"},
     {"trainable", "loading", "messages", "tokenizing"},
     {"errors", "bundled"},
 ]

@@ -13,8 +13,8 @@ import srsly
 from spacy.tokens import DocBin
 
 from spacy_nested import register_extensions
+from spacy_nested.encoders.torch_bridge import round_to_half
 from spacy_nested.formats import doc_to_json, read_docs
-from spacy_nested.mentions.torch_bridge import round_to_half
 from spacy_nested.training.ensemble import write_ensemble
 from tests.citizenship.tiny import LSTM, SENTENCES, both_components, fit, parsed
 

@@ -15,7 +15,6 @@ from spacy_nested.annotations.groups import (
     identify,
     read_rows,
 )
-from spacy_nested.annotations.names import find_name
 from spacy_nested.annotations.records import (
     NO_RECORD,
     Bounds,
@@ -27,6 +26,7 @@ from spacy_nested.annotations.records import (
     take_foreign_records,
     write_record,
 )
+from spacy_nested.english.names import find_name
 
 KINDS = ("name", "nominal", "pronoun", "other")
 

@@ -2,9 +2,9 @@
 
 import numpy
 
-from spacy_nested.appositions.arrays import Array
-from spacy_nested.appositions.phrases import Phrases
-from spacy_nested.appositions.tokens import Form, Tokens
+from spacy_nested.appositions.syntax.arrays import Array
+from spacy_nested.appositions.syntax.phrases import Phrases
+from spacy_nested.appositions.syntax.tokens import Form, Tokens
 
 MAX_SHORT_TOKENS = 3
 MAX_LONG_TOKENS = 16

@@ -8,12 +8,12 @@ from spacy.tokens import Span
 
 from spacy_nested.annotations import Apposition
 from spacy_nested.annotations.records import Bounds
-from spacy_nested.annotations.specificity import Specificity
 from spacy_nested.appositions.acronyms import abbreviates
-from spacy_nested.appositions.labels import Entity, Word
 from spacy_nested.appositions.links import Chain
 from spacy_nested.appositions.people import find_ages, find_titles
-from spacy_nested.appositions.text import Text
+from spacy_nested.appositions.syntax.labels import Entity, Word
+from spacy_nested.appositions.syntax.text import Text
+from spacy_nested.english.specificity import Specificity
 
 
 def assemble(text: Text, chains: list[Chain], *, titles: bool) -> list[list[Apposition]]:

@@ -20,16 +20,16 @@ from spacy_nested.annotations import (
 )
 from spacy_nested.annotations.groups import ATTRIBUTES_KEY
 from spacy_nested.appositions.assembly import assemble
-from spacy_nested.appositions.candidates import find_candidates
-from spacy_nested.appositions.classifiers import Evidence, classify_pairs, classify_phrases
-from spacy_nested.appositions.gazetteers import read_gazetteers
 from spacy_nested.appositions.links import Chain, chain_links
-from spacy_nested.appositions.marks import knows_marks, read_marks
-from spacy_nested.appositions.model import get_gradient
-from spacy_nested.appositions.patterns import match_patterns
-from spacy_nested.appositions.rules import accept_all, apply_rules
+from spacy_nested.appositions.paper.marks import knows_marks, read_marks
+from spacy_nested.appositions.paper.patterns import match_patterns
+from spacy_nested.appositions.paper.rules import accept_all, apply_rules
+from spacy_nested.appositions.syntax.candidates import find_candidates
+from spacy_nested.appositions.syntax.text import Text
+from spacy_nested.appositions.systems.classifiers import Evidence, classify_pairs, classify_phrases
+from spacy_nested.appositions.systems.log_linear import get_gradient
 from spacy_nested.appositions.targets import find_targets
-from spacy_nested.appositions.text import Text
+from spacy_nested.english.gazetteers import read_gazetteers
 from spacy_nested.errors import PipelineError
 from spacy_nested.scoring import score_appositions
 from spacy_nested.trainable import BundledPipe

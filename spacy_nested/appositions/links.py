@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy
 
 from spacy_nested.annotations.records import Bounds
-from spacy_nested.appositions.arrays import Array, rank_in_groups
-from spacy_nested.appositions.candidates import Candidates
+from spacy_nested.appositions.syntax.arrays import Array, rank_in_groups
+from spacy_nested.appositions.syntax.candidates import Candidates
 
 
 @dataclass(frozen=True, slots=True)

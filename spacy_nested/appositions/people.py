@@ -4,14 +4,20 @@ from collections.abc import Iterator
 
 import numpy
 
-from spacy_nested.annotations.name_words import words
-from spacy_nested.annotations.names import find_name
 from spacy_nested.annotations.records import Bounds
-from spacy_nested.appositions.arrays import Array, next_where, previous_where, reduce_ranges, shift
-from spacy_nested.appositions.labels import Entity, Pause, Word
-from spacy_nested.appositions.mentions import ScoredSpans, unpack
-from spacy_nested.appositions.text import Text
-from spacy_nested.appositions.tokens import Tokens
+from spacy_nested.appositions.syntax.arrays import (
+    Array,
+    next_where,
+    previous_where,
+    reduce_ranges,
+    shift,
+)
+from spacy_nested.appositions.syntax.labels import Entity, Pause, Word
+from spacy_nested.appositions.syntax.mentions import ScoredSpans, unpack
+from spacy_nested.appositions.syntax.text import Text
+from spacy_nested.appositions.syntax.tokens import Tokens
+from spacy_nested.english.name_words import words
+from spacy_nested.english.names import find_name
 
 # In a sentence with one of these, a bare number after a name is more likely a score or a count.
 TALLY_NOUNS = words(

@@ -8,10 +8,10 @@ from spacy.tokens import Span
 from spacy.training import Example
 
 from spacy_nested.annotations import get_appositions
-from spacy_nested.appositions.arrays import Array, look_up
-from spacy_nested.appositions.candidates import Candidates
-from spacy_nested.appositions.mentions import pack
-from spacy_nested.appositions.tokens import Tokens
+from spacy_nested.appositions.syntax.arrays import Array, look_up
+from spacy_nested.appositions.syntax.candidates import Candidates
+from spacy_nested.appositions.syntax.mentions import pack
+from spacy_nested.appositions.syntax.tokens import Tokens
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,8 +9,8 @@ import typer
 from spacy_nested.cli.common import choice, counted, option, parse_label_map, split_names
 from spacy_nested.cli.gold import Format
 from spacy_nested.errors import InputError
-from spacy_nested.formats.conversion import GENIA_SPLIT, Options, Report, convert_corpus
-from spacy_nested.formats.splits import parse_shares
+from spacy_nested.formats.conversion.convert import GENIA_SPLIT, Options, Report, convert_corpus
+from spacy_nested.formats.conversion.splits import parse_shares
 from spacy_nested.formats.writing import OUTPUT_SUFFIXES
 from spacy_nested.messages import printable
 from spacy_nested.training.tokenizer import CONFIG_LINES

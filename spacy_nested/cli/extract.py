@@ -18,7 +18,7 @@ from spacy_nested.extraction.pipeline import Pipeline
 from spacy_nested.extraction.runner import Runner
 from spacy_nested.extraction.workers import count_cores
 from spacy_nested.formats import Tally
-from spacy_nested.formats.texts import (
+from spacy_nested.formats.texts.stream import (
     STANDARD_INPUT,
     SUFFIXES,
     Text,

@@ -11,9 +11,9 @@ from spacy_nested.annotations import is_companion
 from spacy_nested.cli.common import choice, option
 from spacy_nested.errors import InputError
 from spacy_nested.formats import Tally, read_docs
+from spacy_nested.formats.conversion.splits import list_entries
 from spacy_nested.formats.detection import SUFFIXES
 from spacy_nested.formats.docbin import ENTS_ADVICE
-from spacy_nested.formats.splits import list_entries
 from spacy_nested.formats.tally import quote
 from spacy_nested.messages import printable
 

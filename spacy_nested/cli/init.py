@@ -12,12 +12,12 @@ import typer
 
 from spacy_nested.cli.gold import Encoding, Format, warn, warn_left_out
 from spacy_nested.errors import InputError
-from spacy_nested.formats.conversion import Options, convert_corpus
+from spacy_nested.formats.conversion.convert import Options, convert_corpus
 from spacy_nested.formats.files import atomic_output, located
 from spacy_nested.messages import printable
-from spacy_nested.training.recipe import choose_recipe
-from spacy_nested.training.scaffold import OwnData, write_project
-from spacy_nested.training.sources import Conversion, own_data
+from spacy_nested.training.project.recipe import choose_recipe
+from spacy_nested.training.project.scaffold import OwnData, write_project
+from spacy_nested.training.project.sources import Conversion, own_data
 
 
 def init(

@@ -8,8 +8,8 @@ import typer
 
 from spacy_nested.cli.gold import Encoding, Format, listed, read_gold, warn, warn_left_out
 from spacy_nested.formats import doc_id
+from spacy_nested.formats.conversion.splits import find_splits
 from spacy_nested.formats.reading import blank_pipeline
-from spacy_nested.formats.splits import find_splits
 from spacy_nested.render.reports import print_profiles
 from spacy_nested.scoring.inspection import Profile, case_variants, profile_corpus, shared_documents
 from spacy_nested.training.tokenizer import CONFIG_LINES, FineTokenizer

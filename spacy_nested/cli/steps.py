@@ -9,10 +9,15 @@ from spacy_nested.cli.common import ReportingGroup
 from spacy_nested.cli.convert import convert
 from spacy_nested.formats.files import located
 from spacy_nested.messages import printable
-from spacy_nested.training.recipe import choose_recipe
-from spacy_nested.training.scaffold import write_project
-from spacy_nested.training.sources import PUBLIC_CORPORA, Conversion, own_data, public_corpus
-from spacy_nested.training.wheels import write_wheels
+from spacy_nested.training.project.recipe import choose_recipe
+from spacy_nested.training.project.scaffold import write_project
+from spacy_nested.training.project.sources import (
+    PUBLIC_CORPORA,
+    Conversion,
+    own_data,
+    public_corpus,
+)
+from spacy_nested.training.project.wheels import write_wheels
 
 LICENSED_FORMATS = {"ace2004": "ace", "ace2005": "ace", "ontonotes": "ontonotes"}
 SAMPLE_PATH = Path("assets/sample")

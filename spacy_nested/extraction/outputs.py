@@ -12,7 +12,7 @@ from spacy.vocab import Vocab
 from spacy_nested.formats import doc_to_json
 from spacy_nested.formats.docs import set_fields
 from spacy_nested.formats.files import BOM, atomic_output
-from spacy_nested.formats.texts import Text
+from spacy_nested.formats.texts.stream import Text
 from spacy_nested.render.html import write_page
 from spacy_nested.render.tables import COLUMNS, Table, format_rows, make_rows
 from spacy_nested.render.terminal import draw_tree

@@ -12,7 +12,7 @@ from spacy.tokens import Doc, Span
 from spacy_nested.annotations.slicing import slice_many
 from spacy_nested.errors import InputError
 from spacy_nested.formats.files import unix_line_ends
-from spacy_nested.formats.texts import Text
+from spacy_nested.formats.texts.stream import Text
 from spacy_nested.tokenizing import tokenize
 
 PIECE_CHARS = 100_000

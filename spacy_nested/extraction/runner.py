@@ -11,7 +11,7 @@ from spacy_nested.extraction.outputs import Output
 from spacy_nested.extraction.pieces import annotate_texts
 from spacy_nested.extraction.pipeline import Pipeline
 from spacy_nested.extraction.workers import make_batches, map_in_order
-from spacy_nested.formats.texts import Text
+from spacy_nested.formats.texts.stream import Text
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from spacy_nested.errors import InputError
-from spacy_nested.formats import ace, bio, doccano, genia
+from spacy_nested.formats.corpora import ace, bio, genia
 from spacy_nested.formats.files import partner, read_json_objects, read_lines, read_text
 from spacy_nested.formats.tally import Tally
+from spacy_nested.formats.tools import doccano
 
 _JSON = (".jsonl", ".json", ".jsonlines", ".ndjson")
 _BIO = (".bio", ".iob", ".iob2", ".bilou", ".biluo")

@@ -19,7 +19,7 @@ from spacy_nested.annotations import (
     set_appositions,
     set_mentions,
 )
-from spacy_nested.annotations.specificity import specificity
+from spacy_nested.english.specificity import specificity
 from spacy_nested.errors import InputError
 from spacy_nested.formats.checks import clean
 from spacy_nested.formats.files import located

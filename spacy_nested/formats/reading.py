@@ -9,24 +9,13 @@ from spacy.tokens import Doc
 
 from spacy_nested.annotations import register_extensions
 from spacy_nested.errors import InputError
-from spacy_nested.formats import (
-    ace,
-    bio,
-    brat,
-    conllu,
-    docbin,
-    doccano,
-    genia,
-    jsonl,
-    label_studio,
-    litbank,
-    ontonotes,
-    token_spans,
-)
+from spacy_nested.formats import docbin, jsonl
+from spacy_nested.formats.corpora import ace, bio, conllu, genia, litbank, ontonotes, token_spans
 from spacy_nested.formats.detection import find_files
 from spacy_nested.formats.docs import make_doc
 from spacy_nested.formats.record import Record
 from spacy_nested.formats.tally import Tally, quote
+from spacy_nested.formats.tools import brat, doccano, label_studio
 
 READERS: dict[str, Callable[[Path, str, Tally], Iterator[Record]]] = {
     "jsonl": jsonl.read,

@@ -8,10 +8,11 @@ from spacy.tokens import Doc
 
 from spacy_nested.annotations import is_companion
 from spacy_nested.annotations.groups import read_rows
-from spacy_nested.formats import brat, docbin, jsonl, label_studio
+from spacy_nested.formats import docbin, jsonl
 from spacy_nested.formats.docs import doc_id, make_record, other_user_data, token_bounds
 from spacy_nested.formats.record import Record
 from spacy_nested.formats.tally import Tally, quote
+from spacy_nested.formats.tools import brat, label_studio
 
 OUTPUT_SUFFIXES = {"spacy": ".spacy", "jsonl": ".jsonl", "brat": "", "label-studio": ".json"}
 _WRITERS = {"jsonl": jsonl.write, "brat": brat.write, "label-studio": label_studio.write}

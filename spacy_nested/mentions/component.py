@@ -12,12 +12,12 @@ from spacy.vocab import Vocab
 from thinc.api import Model, Optimizer, set_dropout_rate
 
 # The default model's architectures register themselves on import.
-import spacy_nested.mentions.encoder
-import spacy_nested.mentions.proposer  # noqa: F401
+import spacy_nested.encoders.window_lstm
+import spacy_nested.mentions.models.proposer  # noqa: F401
 from spacy_nested.annotations import KINDS, Mention, register_extensions
 from spacy_nested.errors import PipelineError
+from spacy_nested.mentions.batching import plan_lessons
 from spacy_nested.mentions.gold import Survey, read_gold
-from spacy_nested.mentions.lessons import plan_lessons
 from spacy_nested.mentions.model import Batch, resize_network
 from spacy_nested.mentions.network import Reading
 from spacy_nested.mentions.results import split_table

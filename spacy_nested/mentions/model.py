@@ -12,6 +12,7 @@ from spacy.tokens import Doc
 from thinc.api import Model, torch2xp, xp2torch
 from thinc.types import Floats2d
 
+from spacy_nested.encoders.torch_bridge import ArrayShim, beside, module_of
 from spacy_nested.errors import PipelineError
 from spacy_nested.mentions.network import (
     Found,
@@ -21,7 +22,6 @@ from spacy_nested.mentions.network import (
     Reading,
     SpanTable,
 )
-from spacy_nested.mentions.torch_bridge import ArrayShim, beside, module_of
 
 # A listener whose source has not run gives zeros, which this many tokens are enough to show.
 _PROBE_TOKENS = 200

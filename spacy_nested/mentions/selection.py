@@ -10,8 +10,8 @@ from spacy.pipeline import EntityLinker
 from spacy.tokens import Doc, SpanGroup
 
 from spacy_nested.annotations import KINDS, Mention, get_name, set_mentions
-from spacy_nested.annotations.name_words import PERSON_LABELS
-from spacy_nested.annotations.names import find_name
+from spacy_nested.english.name_words import PERSON_LABELS
+from spacy_nested.english.names import find_name
 from spacy_nested.errors import PipelineError
 
 FLAT_LAYERS = ("outermost", "innermost")

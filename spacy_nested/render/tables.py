@@ -10,8 +10,8 @@ from typing import Any, Literal
 from spacy.tokens import Doc, Span
 
 from spacy_nested.annotations import get_appositions, get_depth, get_kind, get_mentions, get_name
-from spacy_nested.annotations.names import find_name
-from spacy_nested.annotations.specificity import Specificity, specificity
+from spacy_nested.english.names import find_name
+from spacy_nested.english.specificity import Specificity, specificity
 
 Table = Literal["mentions", "appositions"]
 Row = tuple[Any, ...]

@@ -7,10 +7,10 @@ from typing import Any
 import spacy
 from spacy.language import Language
 
+from spacy_nested.encoders.torch_bridge import round_to_half
 from spacy_nested.errors import InputError
 from spacy_nested.formats.files import atomic_output
 from spacy_nested.loading import load_pipeline
-from spacy_nested.mentions.torch_bridge import round_to_half
 from spacy_nested.messages import run_command
 
 MAX_BYTES = 20_000_000

@@ -5,15 +5,15 @@ from typing import Any
 
 import torch
 
+from spacy_nested.encoders.torch_bridge import module_of
 from spacy_nested.errors import InputError, PipelineError
 from spacy_nested.formats.files import atomic_output
 from spacy_nested.loading import load_pipeline
-from spacy_nested.mentions.proposer import SpanProposer
-from spacy_nested.mentions.torch_bridge import module_of
+from spacy_nested.mentions.models.proposer import SpanProposer
 from spacy_nested.messages import run_command
 from spacy_nested.scoring.evaluation import evaluate_mentions
 from spacy_nested.scoring.prediction import predict
-from spacy_nested.training.corpus import read_corpus
+from spacy_nested.training.readers.corpus import read_corpus
 
 TEMPERATURES = (1.0, 1.15, 1.3, 1.45, 1.6, 1.8, 2.0, 2.5)
 

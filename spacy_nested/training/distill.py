@@ -15,11 +15,11 @@ from spacy_nested.errors import InputError, PipelineError
 from spacy_nested.formats import docbin
 from spacy_nested.formats.files import atomic_output
 from spacy_nested.formats.tally import Tally
-from spacy_nested.formats.texts import TextReader, list_files
+from spacy_nested.formats.texts.stream import TextReader, list_files
 from spacy_nested.loading import load_pipeline, use_gpu
 from spacy_nested.messages import run_command
 from spacy_nested.tokenizing import tokenize
-from spacy_nested.training.corpus import cut_doc, read_corpus
+from spacy_nested.training.readers.corpus import cut_doc, read_corpus
 
 HELD_OUT = slice(4, None, 5)
 PASSAGE_TOKENS = 500

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from spacy_nested.appositions.gazetteers import Gazetteer
+from spacy_nested.english.gazetteers import Gazetteer
 from spacy_nested.messages import run_command
 
 # Each is the most general hypernym that still suits a HEAD of that type.

@@ -25,7 +25,7 @@ from spacy_nested.errors import InputError
 from spacy_nested.formats.files import atomic_output
 from spacy_nested.loading import load_pipeline, use_gpu
 from spacy_nested.messages import run_command
-from spacy_nested.training.corpus import read_corpus, unannotated
+from spacy_nested.training.readers.corpus import read_corpus, unannotated
 
 
 @registry.readers("spacy_nested.HeldOut.v1")

@@ -2,7 +2,7 @@ import pytest
 from spacy.tokens import Span
 
 from spacy_nested.annotations import Mention, get_name, set_mentions
-from spacy_nested.annotations.names import find_name
+from spacy_nested.english.names import find_name
 
 # The mention, its label, its head, its nested mentions and its name.
 ANY_CASE = [

@@ -2,7 +2,7 @@ import pytest
 import spacy
 from spacy.tokens import Doc
 
-from spacy_nested.annotations.specificity import Specificity, specificity
+from spacy_nested.english.specificity import Specificity, specificity
 
 VOCAB = spacy.blank("xx").vocab
 

@@ -5,12 +5,12 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc
 
 from spacy_nested.annotations import Mention, set_mentions
-from spacy_nested.annotations.specificity import Specificity
 from spacy_nested.appositions.acronyms import abbreviates
-from spacy_nested.appositions.candidates import MAX_BOUNDS, find_candidates
-from spacy_nested.appositions.gazetteers import read_gazetteers
 from spacy_nested.appositions.links import Chain, Link, chain_links, drop_crossing
-from spacy_nested.appositions.text import Text
+from spacy_nested.appositions.syntax.candidates import MAX_BOUNDS, find_candidates
+from spacy_nested.appositions.syntax.text import Text
+from spacy_nested.english.gazetteers import read_gazetteers
+from spacy_nested.english.specificity import Specificity
 from tests.appositions.parses import CURIE, CURIE_CLEARNLP, CURIE_UD, parsed, tagged
 
 VOCAB = spacy.blank("en").vocab

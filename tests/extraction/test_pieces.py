@@ -6,7 +6,7 @@ import spacy_nested
 from spacy_nested.extraction import pieces
 from spacy_nested.extraction.pieces import annotate_texts
 from spacy_nested.formats import doc_to_json
-from spacy_nested.formats.texts import Text
+from spacy_nested.formats.texts.stream import Text
 from tests.extraction.rules import make_rules
 
 PARAGRAPH = "Irène Curie, the daughter of Marie Curie, didn't meet\nher husband in Paris.\n\n"

@@ -3,7 +3,8 @@ from functools import cache
 
 import pytest
 
-from spacy_nested.formats import conversion, reading
+from spacy_nested.formats import reading
+from spacy_nested.formats.conversion import convert as conversion
 
 _shared_pipeline = cache(reading.blank_pipeline)
 

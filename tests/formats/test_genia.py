@@ -4,7 +4,7 @@ import pytest
 
 from spacy_nested.errors import InputError
 from spacy_nested.formats import doc_id, read_docs
-from spacy_nested.formats.conversion import Options, convert_corpus
+from spacy_nested.formats.conversion.convert import Options, convert_corpus
 from tests.formats.helpers import SAMPLES, labelled, read_one
 
 TERMS = [

@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc, DocBin
 
 from spacy_nested.errors import InputError
-from spacy_nested.formats import Tally, texts
-from spacy_nested.formats.texts import TextReader, list_files
+from spacy_nested.formats import Tally
+from spacy_nested.formats.texts import stream as texts
+from spacy_nested.formats.texts.stream import TextReader, list_files
 
 ROWS = [("1", 'Ada, "the mayor"; Irène', {"year": "1935"}), ("2", "Two\nlines", {"year": ""})]
 CSV = 'id,text,year\n1,"Ada, ""the mayor""; Irène",1935\n2,"Two\nlines",\n'

@@ -10,7 +10,7 @@ from spacy.tokens import Doc, DocBin, Span
 
 from spacy_nested.annotations import ATTR_KINDS, KINDS
 from spacy_nested.formats import doc_id, doc_to_json, read_docs
-from spacy_nested.formats.conversion import Options, convert_corpus
+from spacy_nested.formats.conversion.convert import Options, convert_corpus
 from spacy_nested.formats.writing import OUTPUT_SUFFIXES
 from tests.formats.helpers import SAMPLES, labelled, read_one
 

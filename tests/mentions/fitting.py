@@ -5,7 +5,7 @@ from spacy.tokens import DocBin
 from spacy.training import Example
 
 from spacy_nested.annotations import get_mentions
-from spacy_nested.training.corpus import unannotated
+from spacy_nested.training.readers.corpus import unannotated
 from tests.bracketed import bracketed
 from tests.citizenship.tiny import mentions_config
 

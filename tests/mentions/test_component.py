@@ -11,9 +11,9 @@ from spacy.training import Example
 import spacy_nested
 from spacy_nested import trainable
 from spacy_nested.annotations import Mention, get_confidence, set_mentions
+from spacy_nested.encoders.torch_bridge import module_of
 from spacy_nested.errors import PipelineError
-from spacy_nested.mentions import lessons
-from spacy_nested.mentions.torch_bridge import module_of
+from spacy_nested.mentions import batching as lessons
 from tests.bracketed import VOCAB, bracketed
 from tests.citizenship.tiny import mentions_config
 from tests.mentions.fitting import examples_of, fit, listed, nested_docs, predicted, untrained

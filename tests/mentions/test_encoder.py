@@ -5,11 +5,11 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from spacy_nested.encoders import words
+from spacy_nested.encoders.torch_bridge import module_of
+from spacy_nested.encoders.window_lstm import WindowLayer, build_window_lstm
+from spacy_nested.encoders.windows import plan_windows
 from spacy_nested.errors import PipelineError
-from spacy_nested.mentions import words
-from spacy_nested.mentions.encoder import WindowLayer, build_window_lstm
-from spacy_nested.mentions.torch_bridge import module_of
-from spacy_nested.mentions.windows import plan_windows
 
 NLP = spacy.blank("en")
 

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from spacy_nested.hypergraph.losses import softmax, softmax_loss
 from spacy_nested.hypergraph.typed import OUTSIDE, Nodes, Spans, Tag, encode
 from spacy_nested.hypergraph.typed_search import match_brackets
-from spacy_nested.mentions import paper_taggers
 from spacy_nested.mentions.network import Reading, SpanTable
-from spacy_nested.mentions.paper_decoders import OutputLayerDecoder, RecurrentDecoder
-from spacy_nested.mentions.paper_taggers import HypergraphTagger, Settings
+from spacy_nested.mentions.paper import taggers as paper_taggers
+from spacy_nested.mentions.paper.decoders import OutputLayerDecoder, RecurrentDecoder
+from spacy_nested.mentions.paper.taggers import HypergraphTagger, Settings
 
 WIDTH, STRETCH = 9, 3
 NODES = Nodes(2, heads=True)

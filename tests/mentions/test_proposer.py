@@ -1,9 +1,9 @@
 import numpy as np
 import torch
 
+from spacy_nested.mentions.models.proposer import SpanProposer
+from spacy_nested.mentions.models.scorer import SpanScorer, best_heads
 from spacy_nested.mentions.network import UNKNOWN, Reading, SpanTable, choose
-from spacy_nested.mentions.proposer import SpanProposer
-from spacy_nested.mentions.scorer import SpanScorer, best_heads
 
 
 def judge(scorer, tokens, spans):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from spacy.cli.train import train
 from spacy.tokens import Doc, DocBin
 
-from spacy_nested.mentions.transformer_windows import create_byte_windows
+from spacy_nested.encoders.transformer_windows import create_byte_windows
 from spacy_nested.training.ensemble import write_ensemble
 from tests.bracketed import VOCAB
 from tests.mentions.fitting import fit, listed, nested_docs, predicted

@@ -69,7 +69,7 @@ def test_a_brat_folder_becomes_a_scored_model_and_two_wheels(run, tmp_path):
     [model] = importlib.metadata.distributions(name="en_my_project", path=[str(site)])
     assert any(requirement.startswith("spacy-nested") for requirement in model.requires)
     script = """
-import spacy, spacy_nested.training.configs as configs
+import spacy, spacy_nested.training.project.configs as configs
 doc = spacy.load("en_my_project")("IL3 gene_binds cells.")
 print([(span.text, span.label_) for span in doc.spans["sc"]])
 print(configs.CONFIGS_PATH)

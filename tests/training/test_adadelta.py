@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from spacy_nested.training.adadelta import create_adadelta
+from spacy_nested.training.optimizers.adadelta import create_adadelta
 
 
 @pytest.mark.parametrize(("rate", "rho", "eps"), [(1.0, 0.95, 1e-6), (0.5, 0.8, 1e-3)])

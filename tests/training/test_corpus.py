@@ -4,7 +4,7 @@ from spacy.tokens import Doc, DocBin
 
 from spacy_nested.annotations import get_appositions
 from spacy_nested.errors import InputError
-from spacy_nested.training.corpus import create_corpus, cut_doc
+from spacy_nested.training.readers.corpus import create_corpus, cut_doc
 from tests.bracketed import VOCAB, bracketed
 from tests.mentions.fitting import listed
 

@@ -12,10 +12,10 @@ from spacy.vocab import Vocab
 from spacy_nested.errors import PipelineError
 from spacy_nested.formats import read_docs
 from spacy_nested.mentions.gold import Survey, read_gold
-from spacy_nested.training.augment import create_everyday_text
 from spacy_nested.training.bundle import write_bundle
 from spacy_nested.training.distill import label_text
 from spacy_nested.training.open_text import write_open_text
+from spacy_nested.training.readers.augment import create_everyday_text
 from tests.bracketed import bracketed
 from tests.citizenship.tiny import LSTM
 from tests.mentions.fitting import examples_of, fit, listed, nested_docs, predicted

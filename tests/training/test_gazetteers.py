@@ -2,7 +2,7 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from spacy_nested.appositions.gazetteers import Gazetteer, read_gazetteers
+from spacy_nested.english.gazetteers import Gazetteer, read_gazetteers
 from spacy_nested.training.gazetteers import pluralize, words_under
 
 

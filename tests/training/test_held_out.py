@@ -9,7 +9,7 @@ from spacy.tokens import DocBin
 from spacy_nested.annotations import Mention, get_mentions, set_mentions
 from spacy_nested.errors import InputError
 from spacy_nested.training.held_out import create_held_out_corpus, write_held_out
-from spacy_nested.training.parser_corpus import create_parser_corpus, make_raw
+from spacy_nested.training.readers.parser_corpus import create_parser_corpus, make_raw
 from tests.appositions.parses import CURIE, CURIE_UD, lessons, parsed, tagged, texts
 
 CONFIGS = Path(__file__).parents[2] / "configs"

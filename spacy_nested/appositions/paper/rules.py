@@ -1,0 +1,56 @@
+"""The `rule` and `adjacent` systems."""
+
+import numpy
+
+from spacy_nested.appositions.links import Chain, Link, choose_links, join, to_links
+from spacy_nested.appositions.syntax.arrays import Array, rank_in_groups
+from spacy_nested.appositions.syntax.candidates import Candidates
+from spacy_nested.appositions.syntax.labels import Entity, describes
+from spacy_nested.appositions.syntax.text import Text
+from spacy_nested.english.gazetteers import Gazetteer
+from spacy_nested.english.specificity import Specificity
+
+NAMED_TYPES = (Entity.PERSON, Entity.ORGANIZATION, Entity.LOCATION)
+MAX_ATTRS = 3
+
+
+def apply_rules(text: Text, candidates: Candidates) -> list[Link]:
+    """A named HEAD, an ATTR whose head is in the gazetteer for its type, and more on each side."""
+    phrases, left, right = candidates.phrases, candidates.left, candidates.right
+    specificity = text.heads.rank(phrases.start, phrases.end)
+    entity = text.to_entities(text.find_labels(phrases.start, phrases.end))
+    is_name = specificity == Specificity.NAME
+    head_type = entity * (is_name & numpy.isin(entity, NAMED_TYPES))
+    # Two names in a row are a list, so a name is never an ATTR.
+    gazetteer = text.tokens.gazetteer[text.heads.find(phrases.start, phrases.end)] * ~is_name
+
+    def suits(attr: Array, types: Array) -> Array:
+        is_role = gazetteer[attr] & Gazetteer.PERSON.value > 0  # "the champion, Apple"
+        return describes(gazetteer[attr], types) | (is_role & (types > 0))
+
+    support = phrases.support[left] + phrases.support[right]
+    is_best = is_preferred(candidates, support, suits(right, head_type[left]))
+    is_best |= is_preferred(candidates, support, suits(left, head_type[right]))
+    type_of_chain = head_type.copy()
+    for _ in range(MAX_ATTRS - 1):
+        types = numpy.maximum(type_of_chain[left], type_of_chain[right])[is_best]
+        type_of_chain[left[is_best]] = type_of_chain[right[is_best]] = types
+        attr_type = type_of_chain * ~is_name
+        further = suits(right, attr_type[left]) | suits(left, attr_type[right])
+        is_best |= is_preferred(candidates, support, further)
+    left_is_head = (numpy.sign(specificity[left] - specificity[right]) + 1) / 2
+    return choose_links(candidates[is_best], support[is_best], left_is_head[is_best])
+
+
+def is_preferred(candidates: Candidates, support: Array, is_allowed: Array) -> Array:
+    """Which of the allowed pairs have the best bounds at their junction."""
+    allowed_support = numpy.where(is_allowed, support, -1.0)
+    return is_allowed & (rank_in_groups(candidates.junction, allowed_support) == 0)
+
+
+def accept_all(text: Text, candidates: Candidates) -> list[Chain]:
+    """Every candidate as an apposition of its own, so that its recall is the candidates'."""
+    specificity = text.heads.rank(candidates.phrases.start, candidates.phrases.end)
+    left_is_head = specificity[candidates.left] >= specificity[candidates.right]
+    links = to_links(candidates, left_is_head.astype(float), numpy.ones(len(candidates)))
+    return [join([link]) for link in links]

@@ -1,0 +1,1 @@
+"""From tags, parses and mentions to pairs of phrases that could be apposed."""

@@ -1,0 +1,144 @@
+"""One small mapping from the tag, dependency and entity schemes in use to what we need."""
+
+from enum import IntEnum
+
+import numpy
+
+from spacy_nested.appositions.syntax.arrays import Array
+from spacy_nested.english.gazetteers import Gazetteer
+from spacy_nested.english.name_words import PERSON_LABELS, words
+
+
+class Word(IntEnum):
+    OTHER = 0
+    BREAK = 1  # The edge of a document or a paragraph.
+    NAME = 2
+    NOUN = 3
+    NUMBER = 4
+    PRONOUN = 5
+    DETERMINER = 6
+    POSSESSIVE = 7
+    ADJECTIVE = 8
+    ADVERB = 9
+    PREPOSITION = 10
+    CONJUNCTION = 11
+    FINITE_VERB = 12
+    VERB = 13
+    RELATIVE = 14
+    PUNCTUATION = 15
+    HYPHEN = 16
+
+
+class Pause(IntEnum):
+    """What may stand between two apposed phrases. Of several, the highest names the gap."""
+
+    NONE = 0
+    NOTE = 1  # "[18]"
+    QUOTE = 2
+    CLOSE = 3
+    CONNECTOR = 4  # "namely", "formerly", "Persian:"
+    COMMA = 5
+    DASH = 6
+    SEMICOLON = 7
+    COLON = 8
+    OPEN = 9
+    AGE = 10
+
+
+class Entity(IntEnum):
+    NONE = 0
+    PERSON = 1
+    ORGANIZATION = 2
+    LOCATION = 3
+    TIME = 4
+    QUANTITY = 5
+    OTHER = 6
+
+
+def invert(table: dict[int, str]) -> dict[str, int]:
+    return {label: int(value) for value, labels in table.items() for label in labels.split()}
+
+
+# Penn Treebank tags, then universal ones.
+WORD_OF_TAG = invert(
+    {
+        Word.NAME: "NNP NNPS PROPN",
+        Word.NOUN: "NN NNS FW ADD NOUN",
+        Word.NUMBER: "CD $ NUM",
+        Word.PRONOUN: "PRP PRON",
+        Word.DETERMINER: "DT PDT PRP$ DET",
+        Word.POSSESSIVE: "POS",
+        Word.ADJECTIVE: "JJ JJR JJS AFX ADJ",
+        Word.ADVERB: "RB RBR RBS ADV",
+        Word.PREPOSITION: "IN TO ADP SCONJ",
+        Word.CONJUNCTION: "CC CCONJ",
+        Word.FINITE_VERB: "VBD VBP VBZ MD AUX",
+        Word.VERB: "VB VBG VBN VERB",
+        Word.RELATIVE: "WP WP$ WDT WRB",
+        Word.PUNCTUATION: ". , : `` '' -LRB- -RRB- NFP PUNCT",
+        Word.HYPHEN: "HYPH",
+    }
+)
+PAUSE_OF_TEXT = invert(
+    {
+        Pause.QUOTE: "\" ' “ ” ‘ ’ `` '' « » „",
+        Pause.CLOSE: ") ] ）",
+        Pause.CONNECTOR: "i.e. i.e ie namely aka a.k.a. a.k.a alias viz. viz",
+        Pause.COMMA: ", ，",
+        Pause.DASH: "- -- --- – — ―",
+        Pause.SEMICOLON: ";",
+        Pause.COLON: ":",
+        Pause.OPEN: "( [ （",
+    }
+)
+# GUM, OntoNotes, ACE and CoNLL types, in lower case.
+ENTITY_OF_LABEL = invert(
+    {
+        Entity.PERSON: " ".join(PERSON_LABELS),
+        Entity.ORGANIZATION: "organization organisation org",
+        Entity.LOCATION: "place location gpe loc fac",
+        Entity.TIME: "time date",
+        Entity.QUANTITY: "quantity cardinal money percent ordinal",
+    }
+)
+# Dependents to the left of a noun that are no part of its phrase. Under UD a noun also governs
+# its preposition and, as a predicate, the rest of its clause.
+OUTSIDE_PHRASE = words(
+    "advcl aux case cc ccomp cop csubj discourse dislocated expl intj mark meta nsubj obl "
+    "parataxis preconj prep reparandum vocative"
+)
+# Nouns with these labels modify another noun and head no phrase of their own.
+INSIDE_PHRASE = words("amod compound flat goeswith nummod quantmod")
+UD_OF_CLEARNLP = {
+    "attr": "obj",
+    "dobj": "obj",
+    "npadvmod": "nmod",
+    "nsubjpass": "nsubj",
+    "pobj": "obl",
+    "poss": "nmod",
+    "relcl": "acl",
+}
+PARTITIVES = words("all another any both each half many most none one ones part several some")
+DEFINITE = words("the this that these those my your his her its our their")
+INDEFINITE = words("a an another some one")
+
+MARK_SEPARATOR = "+"
+
+
+def entity_of(label: str) -> int:
+    return ENTITY_OF_LABEL.get(label.lower(), Entity.OTHER.value) if label else Entity.NONE.value
+
+
+def relation_of(dep: str) -> str:
+    """The UD relation, without its subtype or the labelled parser's mark."""
+    relation = dep.partition(MARK_SEPARATOR)[0].partition(":")[0].lower()
+    return UD_OF_CLEARNLP.get(relation, relation)
+
+
+def describes(gazetteers: Array, entities: Array) -> Array:
+    """Whether each word is in the gazetteer for the `Entity` type beside it."""
+    wanted = numpy.zeros(len(Entity), dtype=numpy.int64)
+    wanted[Entity.PERSON] = Gazetteer.PERSON | Gazetteer.TITLE
+    wanted[Entity.ORGANIZATION] = Gazetteer.ORGANIZATION
+    wanted[Entity.LOCATION] = Gazetteer.LOCATION
+    return gazetteers & wanted[entities] > 0

@@ -1,0 +1,77 @@
+"""The mentions and near misses of a batch, by row."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy
+
+from spacy_nested.annotations import KINDS, Mention, get_mentions, get_near_misses
+from spacy_nested.appositions.syntax.arrays import Array, look_up
+from spacy_nested.appositions.syntax.tokens import Tokens
+
+MAX_PHRASE_LENGTH = 100
+# Our own bar, so that the threshold and filters of nested_mentions change no apposition.
+LIKELY_CONFIDENCE = 0.4
+KIND_NUMBERS = {None: 0} | {kind: number for number, kind in enumerate(KINDS, 1)}
+
+
+def pack(starts: Array, ends: Array) -> Array:
+    """One integer per range, which sorts by start and then by end."""
+    return starts << 32 | ends
+
+
+def unpack(keys: Array) -> tuple[Array, Array]:
+    return keys >> 32, keys & 0xFFFFFFFF
+
+
+@dataclass(frozen=True, slots=True)
+class ScoredSpans:
+    """One entry per distinct range, in order of `keys`. A gold mention's confidence is 1."""
+
+    keys: Array
+    confidences: Array
+    labels: Array
+    kinds: Array
+
+    @classmethod
+    def read(cls, tokens: Tokens, key: str) -> Self:
+        # Plain columns leave the garbage collector no tuples to scan.
+        columns: list[list] = [[] for _ in Mention._fields]
+        counts = []
+        for doc in tokens.docs:
+            spans = get_mentions(doc, key, names=False) + get_near_misses(doc, key)
+            counts.append(len(spans))
+            for column, values in zip(columns, zip(*spans, strict=True), strict=False):
+                column.extend(values)
+        if not any(counts):
+            return cls(*(numpy.zeros(0, dtype) for dtype in ("i8", "f8", "u8", "i8")))
+        starts, ends, labels, _, kinds, confidences, *_ = columns
+        doc_numbers = numpy.repeat(numpy.arange(len(counts)), counts)
+        first, last = (tokens.rows(doc_numbers, numpy.array(side)) for side in (starts, ends))
+        scores = numpy.nan_to_num(numpy.array(confidences, dtype=float), nan=1.0)
+        order = numpy.argsort(-scores, kind="stable")
+        order = order[((first < last) & (last - first <= MAX_PHRASE_LENGTH))[order]]
+        keys, best = numpy.unique(pack(first, last)[order], return_index=True)
+        # A saved Doc does not bring the labels of its near misses to a new vocab.
+        label_ids = {label: tokens.strings.add(label) for label in set(labels)}
+        return cls(
+            keys,
+            scores[order[best]],
+            numpy.fromiter(map(label_ids.get, labels), numpy.uint64)[order[best]],
+            numpy.fromiter(map(KIND_NUMBERS.get, kinds), numpy.int64)[order[best]],
+        )
+
+    def likely(self) -> Self:
+        keep = self.confidences >= LIKELY_CONFIDENCE
+        columns = (self.keys, self.confidences, self.labels, self.kinds)
+        return type(self)(*(column[keep] for column in columns))
+
+    def inside(self, start: int, end: int) -> list[tuple[int, int, int]]:
+        """The start, end and label of each span in the range."""
+        low, high = numpy.searchsorted(self.keys, [start << 32, end << 32])
+        columns = (*unpack(self.keys[low:high]), self.labels[low:high])
+        spans = zip(*(column.tolist() for column in columns), strict=True)
+        return [span for span in spans if span[1] <= end]
+
+    def confidence_of(self, starts: Array, ends: Array) -> Array:
+        return look_up(self.keys, self.confidences, pack(starts, ends))

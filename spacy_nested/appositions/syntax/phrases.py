@@ -1,0 +1,73 @@
+"""Noun phrases from three sources: the parse, the mentions with their near misses, and ents."""
+
+from dataclasses import dataclass, fields
+from typing import Self
+
+import numpy
+
+from spacy_nested.appositions.syntax.arrays import Array, next_where
+from spacy_nested.appositions.syntax.labels import Pause, Word
+from spacy_nested.appositions.syntax.mentions import MAX_PHRASE_LENGTH, pack, unpack
+from spacy_nested.appositions.syntax.text import Text
+from spacy_nested.appositions.syntax.tokens import Tokens
+
+
+@dataclass(frozen=True, slots=True)
+class Phrases:
+    """Columns with an entry per phrase. `first` and `last` are its words, inside any pauses."""
+
+    start: Array
+    end: Array
+    first: Array
+    last: Array
+    fit: Array
+    confidence: Array
+    is_ent: Array
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+    def __getitem__(self, index: Array) -> Self:
+        return type(self)(*(getattr(self, field.name)[index] for field in fields(self)))
+
+    @property
+    def support(self) -> Array:
+        """How likely the bounds are, to choose among them where no classifier does."""
+        return (
+            self.confidence + 0.08 * self.fit + 0.1 * self.is_ent + 1e-3 * (self.end - self.start)
+        )
+
+
+def find_phrases(text: Text) -> Phrases:
+    tokens = text.tokens
+    starts, ends, fits = text.tree.find_phrases()
+    is_range = starts < ends
+    starts, ends, fits = starts[is_range], ends[is_range], fits[is_range]
+    parsed, ents = pack(starts, close_brackets(tokens, starts, ends)), pack(*tokens.ent_bounds)
+    keys, inverse = numpy.unique(
+        numpy.concatenate([parsed, ents, text.mentions.keys]), return_inverse=True
+    )
+    fit, is_ent = numpy.zeros((2, len(keys)), dtype=numpy.int64)
+    numpy.maximum.at(fit, inverse[: len(parsed)], fits)
+    is_ent[inverse[len(parsed) : len(parsed) + len(ents)]] = 1
+    starts, ends = unpack(keys)
+    first, last = tokens.next_word[starts], tokens.previous_word[ends - 1]
+    confidence = text.mentions.confidence_of(starts, ends)
+    depth = count_open_brackets(tokens)
+    is_phrase = (first <= last) & (ends - starts <= MAX_PHRASE_LENGTH)
+    is_phrase &= (tokens.word[first] != Word.RELATIVE) & (depth[starts - 1] == depth[ends - 1])
+    is_phrase &= next_where(tokens.word == Word.BREAK)[starts] >= ends
+    return Phrases(starts, ends, first, last, fit, confidence, is_ent)[is_phrase]
+
+
+def count_open_brackets(tokens: Tokens) -> Array:
+    return numpy.cumsum((tokens.pause == Pause.OPEN).astype(int) - (tokens.pause == Pause.CLOSE))
+
+
+def close_brackets(tokens: Tokens, starts: Array, ends: Array) -> Array:
+    """The ends, moved past a closing quote or bracket whose partner is inside the phrase."""
+    is_quote = tokens.pause == Pause.QUOTE
+    quotes = numpy.cumsum(is_quote)
+    ends = ends + (is_quote[ends] & ((quotes[ends - 1] - quotes[starts - 1]) % 2 == 1))
+    depth = count_open_brackets(tokens)
+    return ends + ((tokens.pause[ends] == Pause.CLOSE) & (depth[ends - 1] > depth[starts - 1]))

@@ -1,0 +1,184 @@
+"""A batch of Docs as one table, with a row for each token that is not white space."""
+
+from collections.abc import Mapping, Sequence
+from enum import IntFlag, auto
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy
+from spacy.attrs import DEP, ENT_IOB, ENT_TYPE, HEAD, IS_SPACE, LOWER, ORTH, POS, SENT_START, SPACY
+from spacy.attrs import TAG as TAG_ATTR
+from spacy.strings import get_string_id
+from spacy.tokens import Doc, Span
+
+from spacy_nested.appositions.syntax import labels
+from spacy_nested.appositions.syntax.arrays import (
+    Array,
+    next_where,
+    previous_where,
+    shift,
+    translate,
+)
+from spacy_nested.appositions.syntax.labels import Pause, Word
+
+ATTRS = [ORTH, LOWER, TAG_ATTR, POS, DEP, HEAD, SENT_START, ENT_IOB, ENT_TYPE, SPACY, IS_SPACE]
+OLDEST_AGE = 115
+
+
+class Form(IntFlag):
+    """What a token's text says about it, whatever its context."""
+
+    CAPITALIZED = auto()
+    CAPITALS = auto()
+    DIGITS = auto()
+    COULD_BE_AGE = auto()
+    PARTITIVE = auto()
+    DEFINITE = auto()
+    INDEFINITE = auto()
+
+
+@lru_cache(maxsize=2**15)
+def read_text(text: str) -> tuple[int, int]:
+    """A token's `Form` and `Pause`."""
+    lower = text.lower()
+    is_age = text.isdecimal() and len(text) < 4 and text[0] != "0" and int(text) <= OLDEST_AGE
+    tests = (
+        text[:1].isupper(),
+        sum(map(str.isupper, text)) > max(1, len(text) // 2),
+        text[:1].isdigit(),
+        is_age,
+        lower in labels.PARTITIVES,
+        lower in labels.DEFINITE,
+        lower in labels.INDEFINITE,
+    )
+    return sum(test << bit for bit, test in enumerate(tests)), labels.PAUSE_OF_TEXT.get(lower, 0)
+
+
+class Tokens:
+    """Columns are arrays over the rows. A BREAK row stands at each edge of a Doc or paragraph.
+
+    So hard-wrapped lines read like any others, and every word has a row on either side.
+    """
+
+    def __init__(self, docs: Sequence[Doc], gazetteers: Mapping[str, int]):
+        self.docs = docs
+        self.strings = strings = docs[0].vocab.strings
+        edge = numpy.zeros((1, len(ATTRS)), dtype=numpy.uint64)
+        table = numpy.concatenate(
+            [edge, *(part for doc in docs for part in (doc.to_array(ATTRS), edge))]
+        )
+        self._doc_offsets = numpy.cumsum([1] + [len(doc) + 1 for doc in docs])
+        is_space = table[:, -1].astype(bool)
+        is_break = table[:, 0] == 0
+        is_break[is_space] = translate(table[is_space, 0], lambda key: strings[key].count("\n") > 1)
+        is_kept = is_break | ~is_space
+        self._positions = numpy.flatnonzero(is_kept)
+        self._rows_before = numpy.concatenate([[0], numpy.cumsum(is_kept)])
+        is_break = is_break[is_kept]
+
+        columns = numpy.ascontiguousarray(table[is_kept].T)
+        self.orth, self.lower, self.tag, pos, self.dep, _, starts, iob, ent, spacy, _ = columns
+        self.is_spaced = (spacy.astype(bool) | shift(is_space, 1)[is_kept]) | is_break
+        self.ent_label, self.starts_ent = ent, iob == 3
+        self.sentence_start = previous_where((starts == 1) | is_break | shift(is_break, -1))
+        self.governor = self._read_governors(table[:, ATTRS.index(HEAD)], is_kept, is_break)
+
+        def read_word(key: int) -> tuple[int, int, int]:
+            text = strings[key]
+            return *read_text(text), gazetteers.get(text.lower(), 0)
+
+        self.form, pause, self.gazetteer = translate(self.orth, read_word).T
+        by_tag, by_pos = (
+            translate(tags, lambda key: labels.WORD_OF_TAG.get(strings[key], 0))
+            for tags in (self.tag, pos)
+        )
+        self.word = numpy.where(is_break, Word.BREAK, numpy.where(by_tag, by_tag, by_pos))
+        # Taggers read "(WHO)", "(US)" and "(IT)" as pronouns.
+        is_bracketed = (shift(pause, -1) == Pause.OPEN) & (shift(pause, 1) == Pause.CLOSE)
+        is_acronym = is_bracketed & self.has(Form.CAPITALS) & (self.word != Word.NOUN)
+        self.word[is_acronym], self.tag[is_acronym] = Word.NAME, strings.add("NNP")
+        self.pause = self._find_pauses(pause)
+        self.next_word = next_where(self.pause == Pause.NONE)
+        self.previous_word = previous_where(self.pause == Pause.NONE)
+
+    def __len__(self) -> int:
+        return len(self.orth)
+
+    def has(self, form: Form) -> Array:
+        return (self.form & form.value) > 0
+
+    def reads(self, *words: str) -> Array:
+        """Which rows are one of these lower-case words."""
+        keys = numpy.array([get_string_id(word) for word in words], dtype=numpy.uint64)
+        return numpy.isin(self.lower, keys)
+
+    def words(self, start: int, end: int) -> list[str]:
+        return [self.strings[key] for key in self.orth[start:end].tolist()]
+
+    def rows(self, doc_number: int | Array, offsets: Array) -> Array:
+        """Token offsets in a Doc as offsets among the rows."""
+        return self._rows_before[self._doc_offsets[doc_number] + offsets]
+
+    def doc_number(self, rows: int | Array) -> Any:
+        return numpy.searchsorted(self._doc_offsets, self._positions[rows], side="right") - 1
+
+    def span(self, start: int, end: int, label: int | str = 0) -> Span:
+        number = self.doc_number(start)
+        first, last = self._positions[[start, end - 1]] - self._doc_offsets[number]
+        return Span(self.docs[number], first, last + 1, label)
+
+    @cached_property
+    def is_nominal(self) -> Array:
+        return (self.word >= Word.NAME) & (self.word <= Word.PRONOUN) & (self.pause == Pause.NONE)
+
+    @cached_property
+    def ent_bounds(self) -> tuple[Array, Array]:
+        """The starts and ends of `doc.ents`."""
+        starts = numpy.flatnonzero(self.starts_ent)
+        return starts, next_where(self.starts_ent | (self.ent_label == 0))[starts + 1]
+
+    def _read_governors(self, offsets: Array, is_kept: Array, is_break: Array) -> Array:
+        governors = numpy.arange(len(offsets)) + offsets.astype(numpy.int64)
+        # A parser can hang words on white space, and then its governor stands in.
+        governors = numpy.where(is_kept[governors], governors, governors[governors])[is_kept]
+        rows, own = self._rows_before[governors], numpy.arange(len(is_break))
+        return numpy.where(is_kept[governors] & ~is_break & ~is_break[rows], rows, own)
+
+    def _find_pauses(self, pause: Array) -> Array:
+        """Settles the pauses that depend on their neighbours."""
+        pause = pause * (self.word != Word.POSSESSIVE)
+        is_digits = self.has(Form.DIGITS)
+        is_joined = ~self.is_spaced & ~shift(self.is_spaced, -1)
+        is_range = shift(is_digits, -1) & shift(is_digits, 1)
+        is_hyphen = (pause == Pause.DASH) & is_joined & (self.reads("-", "–") | is_range)
+        pause[is_hyphen] = Pause.NONE
+        self.word[is_hyphen] = Word.HYPHEN
+
+        note = numpy.flatnonzero(
+            is_digits & shift(self.reads("["), -1) & shift(self.reads("]"), 1),
+        )
+        pause[numpy.concatenate([note - 1, note, note + 1])] = Pause.NOTE
+
+        opens = (shift(pause, -1) >= Pause.COMMA) & (pause == Pause.NONE)
+        that_is = opens & self.reads("that") & shift(self.reads("is"), 1)
+        that_is &= shift(pause, 2) == Pause.COMMA
+        is_language = (shift(pause, -1) == Pause.OPEN) & (shift(pause, 1) == Pause.COLON)
+        is_adverb = (self.word == Word.ADVERB) & ~shift(is_hyphen, 1)
+        is_connector = opens & (is_adverb | is_language) & (self.word != Word.BREAK)
+        pause[is_connector | that_is | shift(that_is, -1)] = Pause.CONNECTOR
+        pause[self._find_ages(pause)] = Pause.AGE
+        return pause
+
+    def _find_ages(self, pause: Array) -> Array:
+        """The rows of "38", "aged 38" or "38 years old", set off from a noun by pauses."""
+        numbers = numpy.flatnonzero(self.has(Form.COULD_BE_AGE))
+        starts = numbers - self.reads("aged", "age")[numbers - 1]
+        starts -= self.reads("now", "then")[starts - 1]
+        has_years = self.reads("years", "year") & shift(self.reads("old"), 1)
+        ends = numbers + 1 + 2 * has_years[numbers + 1]
+        closes = self.reads(",", ".", ";", ")") | (self.word == Word.BREAK)
+        follows_noun = numpy.isin(self.word[starts - 2], (Word.NAME, Word.NOUN))
+        is_set_off = follows_noun & self.reads(",", "(")[starts - 1] & closes[ends]
+        changes = numpy.zeros(len(pause), dtype=numpy.int64)
+        changes[starts[is_set_off]], changes[ends[is_set_off]] = 1, -1
+        return numpy.cumsum(changes) > 0

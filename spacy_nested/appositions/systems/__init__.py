@@ -1,0 +1,1 @@
+"""The classifiers that choose among candidates."""

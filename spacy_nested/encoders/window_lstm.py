@@ -1,0 +1,217 @@
+"""Our `tok2vec`: hashed word features under a BiLSTM that reads overlapping windows."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, cast
+
+import numpy as np
+import torch
+from spacy.ml.staticvectors import StaticVectors
+from spacy.tokens import Doc
+from spacy.util import registry
+from thinc.api import Model, Ragged, torch2xp, xp2torch
+from thinc.types import Floats2d
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, embedding_bag
+
+from spacy_nested.encoders import words as features
+from spacy_nested.encoders.torch_bridge import ArrayShim, beside, module_of
+from spacy_nested.encoders.windows import WindowGroup, plan_windows
+from spacy_nested.encoders.words import Words, read_words
+from spacy_nested.errors import PipelineError
+from spacy_nested.hypergraph.ranges import Ints
+
+_PIECE_WIDTH = 48
+_GUESS_WIDTH, _GUESS_CLASSES = 48, 1024
+
+
+class WordEmbedding(nn.Module):
+    def __init__(self, width: int, rows: int, word_dropout: float, spelling_dropout: float):
+        super().__init__()
+        self.word_dropout, self.spelling_dropout = word_dropout, spelling_dropout
+        self.words = nn.Parameter(torch.randn(rows, width) * 0.02)
+        self.pieces = nn.Parameter(torch.randn(rows // 2 + 1, _PIECE_WIDTH) * 0.05)
+        self.mix_pieces = nn.Linear(features.N_PIECE_GROUPS * _PIECE_WIDTH, width, bias=False)
+        # Zero at first, so that a gap which training never saw reads as a plain space.
+        self.gaps = nn.Parameter(torch.zeros(features.N_GAPS, width))
+        self.norm = nn.LayerNorm(width)
+
+    def forward(self, words: Words, static: Tensor | None) -> Tensor:
+        to_device = partial(beside, self.words)
+        pieces = words.hashes[:, features.N_WORD_HASHES :] % len(self.pieces)
+        whole = words.hashes[words.rows, : features.N_WORD_HASHES] % len(self.words)
+        if self.training:
+            _scramble(pieces, self.spelling_dropout * features.TELLTALE, len(self.pieces))
+            _scramble(whole, np.array([self.word_dropout]), len(self.words))
+        pieces = pieces.reshape(-1, features.PIECES_PER_GROUP)
+        spellings = embedding_bag(to_device(pieces), self.pieces, mode="sum")
+        spellings = self.mix_pieces(spellings.view(len(words.hashes), -1))
+        vectors = embedding_bag(to_device(whole), self.words, mode="sum")
+        vectors += spellings.index_select(0, to_device(words.rows))
+        vectors += nn.functional.embedding(to_device(words.gaps), self.gaps, features.SPACE)
+        return self.norm(vectors if static is None else vectors + static)
+
+
+def _scramble(rows: Ints, rates: np.ndarray, n_rows: int) -> None:
+    """`rates` has one for each column, or one for all the columns of a row at once."""
+    dropped = np.broadcast_to(np.random.random((len(rows), len(rates))) < rates, rows.shape)
+    # An unseen word hashes to other words' rows, so that is what a dropped one gets.
+    rows[dropped] = np.random.randint(n_rows, size=np.count_nonzero(dropped))
+
+
+class NeighbourGuess(nn.Module):
+    """Each direction guesses the word that it reads next, which wrings more from a small corpus."""
+
+    def __init__(self, width: int, n_classes: int):
+        super().__init__()
+        self.n_classes = n_classes
+        self.directions = nn.ModuleList(
+            nn.Sequential(
+                nn.Linear(width // 2, _GUESS_WIDTH), nn.Tanh(), nn.Linear(_GUESS_WIDTH, n_classes)
+            )
+            for _ in range(2)
+        )
+
+    def forward(self, states: Tensor, words: Words) -> Tensor:
+        """The summed loss. `states` must be the first layer's, which have not seen the answer."""
+        classes = beside(states, words.hashes[words.rows, 0] % self.n_classes)
+        ahead, behind = states.chunk(2, 1)
+        guesses = torch.cat([self.directions[0](ahead[:-1]), self.directions[1](behind[1:])])
+        return cross_entropy(guesses, torch.cat([classes[1:], classes[:-1]]), reduction="sum")
+
+
+class WindowLayer(nn.Module):
+    """One BiLSTM layer. Each direction has its own windows, so padding never comes first."""
+
+    def __init__(self, input_width: int, width: int):
+        super().__init__()
+        self.directions = nn.ModuleList(nn.LSTM(input_width, width // 2) for _ in range(2))
+        self.half_width = width // 2
+
+    def forward(self, inputs: Tensor, groups: list[WindowGroup]) -> Tensor:
+        outputs = inputs.new_empty(2 * len(inputs) + 1, self.half_width)
+        for group in groups:
+            for lstm, tokens, results in zip(
+                self.directions, group.tokens, group.results, strict=True
+            ):
+                steps = inputs.index_select(0, beside(inputs, tokens.ravel()))
+                states, _ = lstm(steps.view(*tokens.shape, -1))
+                outputs.index_copy_(0, beside(inputs, results.ravel()), states.flatten(0, 1))
+        return outputs[:-1].view(len(inputs), -1)
+
+
+class WindowLSTM(nn.Module):
+    def __init__(
+        self,
+        *,
+        width: int,
+        depth: int,
+        embed_width: int,
+        rows: int,
+        window: int,
+        context: int,
+        dropout: float,
+        word_dropout: float,
+        spelling_dropout: float,
+        neighbour_loss: float,
+    ):
+        super().__init__()
+        self.window, self.context, self.neighbour_loss = window, context, neighbour_loss
+        self.embed = WordEmbedding(embed_width, rows, word_dropout, spelling_dropout)
+        self.layers = nn.ModuleList(
+            WindowLayer(width if level else embed_width, width) for level in range(depth)
+        )
+        self.guess = NeighbourGuess(width, min(rows, _GUESS_CLASSES))
+        self.dropout = nn.Dropout(dropout)
+
+    def forward(self, words: Words, static: Tensor | None) -> tuple[Tensor, Tensor | None]:
+        """(tokens, width), with zeros for white space, and in training the encoder's own loss."""
+        groups = plan_windows(words.lengths, self.window, self.context)
+        if static is not None:
+            static = static[beside(static, words.visible)]
+        vectors, loss = self.embed(words, static), None
+        for level, layer in enumerate(self.layers):
+            states = layer(self.dropout(vectors), groups)
+            vectors = states.add_(vectors) if level else states
+            if level == 0 and self.training and self.neighbour_loss:
+                loss = self.neighbour_loss * self.guess(states, words)
+        vectors = self.dropout(vectors)
+        if words.visible.all():
+            return vectors, loss
+        spread = vectors.new_zeros(len(words.visible), vectors.shape[1])
+        spread.index_copy_(0, beside(vectors, np.flatnonzero(words.visible)), vectors)
+        return spread, loss
+
+
+@registry.architectures("spacy_nested.WindowLSTM.v1")
+def build_window_lstm(
+    width: int = 256,
+    depth: int = 2,
+    embed_width: int = 128,
+    rows: int = 20000,
+    window: int = 160,
+    context: int = 20,
+    dropout: float = 0.4,
+    word_dropout: float = 0.25,
+    spelling_dropout: float = 0.15,
+    neighbour_loss: float = 0.15,
+    static_vectors: bool = False,
+) -> Model[list[Doc], list[Floats2d]]:
+    """`width` counts both directions. `window` and `context` can change after training."""
+    if min(width, depth, embed_width, rows, window) < 1 or context < 0 or width % 2:
+        raise PipelineError(
+            "In spacy_nested.WindowLSTM.v1, give positive sizes, an even `width`, "
+            "and a `context` of 0 or more."
+        )
+    make_module = partial(
+        WindowLSTM,
+        width=width,
+        depth=depth,
+        embed_width=embed_width,
+        rows=rows,
+        window=window,
+        context=context,
+        dropout=dropout,
+        word_dropout=word_dropout,
+        spelling_dropout=spelling_dropout,
+        neighbour_loss=neighbour_loss,
+    )
+    return Model(
+        "window_lstm",
+        _forward,
+        init=partial(_init, make_module),
+        dims={"nO": width},
+        layers=[StaticVectors(embed_width)] if static_vectors else [],
+        shims=[ArrayShim(make_module())],
+    )
+
+
+def _init(
+    make_module: Callable[[], nn.Module], model: Model, X: list[Doc] | None = None, Y: Any = None
+) -> None:
+    model.shims[:] = [ArrayShim(make_module())]
+    for static_vectors in model.layers:
+        static_vectors.initialize(X=X)
+
+
+def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
+    words = read_words(docs) if docs else None
+    if words is None or not words.visible.any():
+        return [model.ops.alloc2f(len(doc), model.get_dim("nO")) for doc in docs], lambda _: []
+    static = None
+    if model.layers:
+        ragged, backprop_static = model.layers[0](docs, is_train)
+        static = xp2torch(ragged.data, requires_grad=is_train)
+    with torch.set_grad_enabled(is_train):
+        vectors, loss = module_of(model.shims[0], training=is_train)(words, static)
+
+    def backprop(d_vectors: list[Floats2d]) -> list[Doc]:
+        total = (vectors * xp2torch(model.ops.xp.concatenate(d_vectors))).sum()
+        (total if loss is None else total + loss).backward()
+        if static is not None:
+            d_static = torch2xp(cast(Tensor, static.grad), ops=model.ops)
+            backprop_static(Ragged(d_static, ragged.lengths))
+        return []
+
+    cuts = np.cumsum([len(doc) for doc in docs[:-1]], dtype=int).tolist()
+    return model.ops.xp.split(torch2xp(vectors, ops=model.ops), cuts), backprop

@@ -1,0 +1,1 @@
+"""Every English rule and word list."""

@@ -1,0 +1,152 @@
+"""The GENIA term corpus, as XML or in its `.tgz`, with the five types that papers keep."""
+
+import re
+import tarfile
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from xml.etree.ElementTree import Element
+
+from spacy_nested.annotations import Mention
+from spacy_nested.errors import InputError
+from spacy_nested.formats.corpora.markup import parse_xml
+from spacy_nested.formats.files import BOM, check_size, decode, read_text
+from spacy_nested.formats.record import Bounds, Record, place
+from spacy_nested.formats.tally import Tally, quote
+from spacy_nested.formats.tokens import fine_tokens
+
+ARCHIVES = (".tgz", ".tar.gz")
+_TYPE = re.compile(r"G#(DNA|RNA|protein|cell_line|cell_type)")
+_WORD_OR_GAP = re.compile(r"\S+|\s+")
+
+
+@dataclass(frozen=True, slots=True)
+class _Sentence:
+    article: int
+    article_id: str
+    element: Element
+    line: int
+
+
+def read(path: Path, encoding: str, tally: Tally) -> Iterator[Record]:
+    """One record for each abstract."""
+    return _records(_sentences(path, encoding), path, tally)
+
+
+def read_splits(path: Path, encoding: str, tally: Tally) -> dict[str, Iterator[Record]]:
+    """The benchmark: the last tenth of the sentences is test, and the last tenth of the rest dev.
+
+    Its tokens are exactly the fine tokenizer's, so the few terms inside one are widened to it.
+    """
+    sentences = _sentences(path, encoding)
+    test = len(sentences) * 9 // 10
+    dev = test - test // 10
+    parts = {"train": sentences[:dev], "dev": sentences[dev:test], "test": sentences[test:]}
+    return {
+        name: (_widen(record, tally) for record in _records(part, path, tally))
+        for name, part in parts.items()
+    }
+
+
+def _widen(record: Record, tally: Tally) -> Record:
+    around = {i: token for token in record.tokens or () for i in range(token[0] + 1, token[1])}
+    mentions = []
+    for mention in record.mentions or ():
+        start, end = mention.start, mention.end
+        if start in around or end in around:
+            tally.adjust("mentions", "widened to whole fine tokens", record.example(start, end))
+            start, end = around.get(start, (start, end))[0], around.get(end, (start, end))[1]
+        mentions.append(mention._replace(start=start, end=end))
+    return replace(record, mentions=mentions)
+
+
+def _sentences(path: Path, encoding: str) -> list[_Sentence]:
+    packed = path.name.lower().endswith(ARCHIVES)
+    markup = parse_xml(_unpack(path, encoding) if packed else read_text(path, encoding), path)
+    sentences = []
+    seen: Counter[str] = Counter()
+    for index, article in enumerate(list(markup.root.iter("article")) or [markup.root]):
+        name = (article.findtext(".//bibliomisc") or "").strip() or path.stem
+        seen[name] += 1
+        name += f"-{seen[name]}" if seen[name] > 1 else ""
+        sentences += [_Sentence(index, name, e, markup.lines[e]) for e in article.iter("sentence")]
+    if not sentences:
+        raise InputError("no <sentence> elements, so this is not a GENIA file", path)
+    return sentences
+
+
+def _unpack(path: Path, encoding: str) -> str:
+    try:
+        with tarfile.open(path) as archive:
+            for member in archive:
+                check_size(member.offset_data + member.size, path)
+                is_corpus = member.isfile() and member.name.endswith(".xml")
+                if is_corpus and (file := archive.extractfile(member)):
+                    return decode(file.read(), encoding, path).removeprefix(BOM)
+    except (tarfile.TarError, OSError, EOFError, zlib.error):
+        raise InputError("the archive is damaged", path) from None
+    raise InputError("the archive holds no .xml file", path)
+
+
+def _records(sentences: list[_Sentence], path: Path, tally: Tally) -> Iterator[Record]:
+    articles: dict[int, list[_Sentence]] = {}
+    for sentence in sentences:
+        articles.setdefault(sentence.article, []).append(sentence)
+    for article in articles.values():
+        yield _record(article, path, tally)
+
+
+def _record(sentences: list[_Sentence], path: Path, tally: Tally) -> Record:
+    text = _Text()
+    starts, mentions = [], []
+    for sentence in sentences:
+        text.add(" ")
+        starts.append(text.length)
+        for term, (start, end) in text.add_element(sentence.element):
+            meaning = term.get("sem", "")
+            example = f"{quote(term.get('lex', meaning))} in {place(path, sentence.line)}"
+            if match := _TYPE.search(meaning):
+                mentions.append(Mention(start, end, match[1]))
+            elif meaning:
+                tally.skip("mentions", "not DNA, RNA, protein, cell_line or cell_type", example)
+            else:
+                tally.skip("mentions", "an untyped part of a coordination", example)
+    joined = "".join(text.pieces).rstrip()
+    return Record(
+        joined,
+        sentences[0].article_id,
+        mentions,
+        tokens=fine_tokens(joined),
+        sentence_starts=starts,
+        path=path,
+        line=sentences[0].line,
+    )
+
+
+class _Text:
+    """Collects text with each run of white space as one space, so that none becomes a token."""
+
+    def __init__(self) -> None:
+        self.pieces: list[str] = []
+        self.length = self.visible_end = 0
+
+    def add(self, text: str | None) -> None:
+        for piece in _WORD_OR_GAP.findall(text or ""):
+            if not piece.isspace():
+                self.pieces.append(piece)
+                self.length = self.visible_end = self.length + len(piece)
+            elif self.length == self.visible_end > 0:
+                self.pieces.append(" ")
+                self.length += 1
+
+    def add_element(self, element: Element) -> Iterator[tuple[Element, Bounds]]:
+        """Add the element's text, and give the bounds of each term in it."""
+        start = self.length
+        self.add(element.text)
+        for child in element:
+            yield from self.add_element(child)
+            self.add(child.tail)
+        if element.tag == "cons":
+            yield element, (min(start, self.visible_end), self.visible_end)

@@ -1,0 +1,1 @@
+"""Plain texts to annotate."""

@@ -1,0 +1,1 @@
+"""Writing and packaging a spaCy project."""

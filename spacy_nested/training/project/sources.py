@@ -1,0 +1,81 @@
+"""Where each corpus lies, and the `convert` calls that make its train, dev and test files."""
+
+import tarfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from spacy_nested.errors import InputError
+from spacy_nested.formats.conversion.splits import SPLITS, find_splits
+from spacy_nested.formats.files import atomic_output
+
+PUBLIC_CORPORA = ("gum", "gum-open", "genia", "litbank")
+NON_COMMERCIAL_GUM_GENRES = ("essay", "fiction", "letter", "podcast", "whow")
+_SHARES = "80/10/10"
+# `spacy project assets` can pin a repository only by fetching an archive of one commit.
+_ARCHIVE = "source.tar.gz"
+
+
+@dataclass(frozen=True, slots=True)
+class Conversion:
+    """One call of `convert`. `output` is relative to the folder of splits."""
+
+    source: Path
+    output: str = ""
+    options: dict[str, Any] = field(default_factory=dict)
+
+
+def own_data(path: Path) -> list[Conversion]:
+    """Keep the splits of a folder that has them, and split anything else by document."""
+    found = find_splits(path)
+    if "train" not in found:
+        return [Conversion(path, options={"split": _SHARES})]
+    # Training keeps its last weights and chooses nothing on dev, so one file can serve as both.
+    spare = found.get("dev") or found["test"]
+    return [Conversion(found.get(split, spare), f"{split}.spacy") for split in SPLITS]
+
+
+def public_corpus(name: str, corpora: Path) -> Conversion:
+    """`corpora` is the folder that `spacy project assets` fills, or a copy of it."""
+    if name == "genia":
+        archive = _fetched(corpora / "genia" / "GENIAcorpus3.02.tgz")
+        return Conversion(archive, options={"split": "genia"})
+    if name == "litbank":
+        return Conversion(_unpacked(corpora / "litbank", "coref/tsv"), options={"split": _SHARES})
+    genres = NON_COMMERCIAL_GUM_GENRES if name == "gum-open" else ()
+    options = {
+        "split_lists": _unpacked(corpora / "gum", "splits.md"),
+        "exclude": [f"GUM_{genre}_*" for genre in genres],
+    }
+    return Conversion(_unpacked(corpora / "gum", "dep"), options=options)
+
+
+def _fetched(path: Path) -> Path:
+    if not path.exists():
+        cause = "is missing. Run `spacy project assets`, or set --vars.corpora to a local copy."
+        raise InputError(cause, path)
+    return path
+
+
+def _unpacked(folder: Path, part: str) -> Path:
+    """A file or folder of a repository, taken from its archive on first use."""
+    target, archive = folder / part, folder / _ARCHIVE
+    if not target.exists() and archive.exists():
+        with atomic_output(target) as draft:
+            _extract(archive, part, draft)
+    return _fetched(target)
+
+
+def _extract(archive: Path, part: str, output: Path) -> None:
+    try:
+        with tarfile.open(archive) as tar:
+            for member in tar:
+                inside_repository = Path(*Path(member.name).parts[1:])
+                if inside_repository.is_relative_to(part):
+                    name = output.name / inside_repository.relative_to(part)
+                    tar.extract(member.replace(name=str(name)), output.parent, filter="data")
+    except (tarfile.TarError, EOFError) as error:
+        cause = f"is damaged ({error}). Delete it and run `spacy project assets` again."
+        raise InputError(cause, archive) from None
+    if not output.exists():
+        raise InputError(f"does not hold {part}", archive)

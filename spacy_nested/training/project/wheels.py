@@ -1,0 +1,52 @@
+"""A trained pipeline's wheel, beside a wheel of this package, which is on no index."""
+
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from importlib.metadata import distributions
+from pathlib import Path
+
+from build import ProjectBuilder
+from pyproject_hooks import quiet_subprocess_runner
+from spacy.cli.package import package
+
+from spacy_nested.errors import InputError
+from spacy_nested.formats.files import atomic_output
+from spacy_nested.training.project.configs import CONFIGS_PATH, PACKAGE_PATH
+
+# What the installer added, or what `wheel pack` writes anew.
+_INSTALL_RECORDS = frozenset({"INSTALLER", "RECORD", "REQUESTED", "direct_url.json"})
+
+
+def write_wheels(pipeline: Path, output: Path, name: str, version: str) -> Path:
+    """Write both wheels into the folder `output`, and return the pipeline's."""
+    if not re.fullmatch(r"[A-Za-z](\w*[A-Za-z0-9])?", name, re.ASCII):
+        raise InputError(f"{name!r} cannot name a package. Use letters, digits and underscores.")
+    with atomic_output(output) as draft, tempfile.TemporaryDirectory() as sources:
+        package(pipeline, Path(sources), name=name, version=version, create_sdist=False)
+        # Built here rather than by `spacy package`, whose isolated build needs a network.
+        [source] = Path(sources).iterdir()
+        wheel = ProjectBuilder(source, runner=quiet_subprocess_runner).build("wheel", draft)
+        write_own_wheel(draft)
+    return output / Path(wheel).name
+
+
+def write_own_wheel(output: Path) -> None:
+    """Pack the installed package again, since someone who used pip has no source to build."""
+    # A checkout's egg-info counts as a distribution too, but has no WHEEL file.
+    installed = next(d for d in distributions(name="spacy-nested") if d.read_text("WHEEL"))
+    with tempfile.TemporaryDirectory() as contents:
+        target = Path(contents, PACKAGE_PATH.name)
+        shutil.copytree(PACKAGE_PATH, target, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(CONFIGS_PATH, target / "configs", dirs_exist_ok=True)
+        for file in installed.files or ():
+            if file.parts[0].endswith(".dist-info") and file.name not in _INSTALL_RECORDS:
+                Path(contents, file).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file.locate(), Path(contents, file))
+        subprocess.run(
+            [sys.executable, "-m", "wheel", "pack", contents, "--dest-dir", output],
+            check=True,
+            stdout=subprocess.DEVNULL,
+        )
