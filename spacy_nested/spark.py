@@ -10,8 +10,8 @@ from spacy.tokens import Doc
 from spacy_nested.annotations import get_depth
 from spacy_nested.extraction.pipeline import Pipeline
 from spacy_nested.extraction.workers import make_batches
-from spacy_nested.formats.docs import make_record
-from spacy_nested.formats.record import Bounds
+from spacy_nested.formats.docs import make_standoff
+from spacy_nested.formats.standoff import CharBounds
 from spacy_nested.tokenizing import tokenize
 
 try:
@@ -109,9 +109,9 @@ def _decode(cell: bytes | None, max_length: int) -> str:
 
 def _describe(doc: Doc, key: str) -> Row:
     """A column stays null if the pipeline has no component for it."""
-    record = make_record(doc, key)
+    record = make_standoff(doc, key)
 
-    def phrase(bounds: Bounds) -> Row:
+    def phrase(bounds: CharBounds) -> Row:
         start, end = bounds
         return {"start": start, "end": end, "text": record.text[start:end]}
 
@@ -133,9 +133,7 @@ def _describe(doc: Doc, key: str) -> Row:
         row["appositions"] = [
             {
                 "head": phrase(found.head),
-                "attrs": [
-                    {**phrase(attr), "kind": kind} for attr, kind in found.attrs_with_kinds()
-                ],
+                "attrs": [{**phrase(attr), "kind": kind} for attr, kind, *_ in found.attrs],
                 "label": found.label,
                 "confidence": found.confidence,
             }

@@ -21,7 +21,7 @@ from spacy_nested.formats import Tally
 from spacy_nested.formats.texts.stream import (
     STANDARD_INPUT,
     SUFFIXES,
-    Text,
+    InputText,
     TextFormat,
     TextReader,
     list_files,
@@ -119,8 +119,8 @@ def extract(
     labels = split_names(apposition_labels, "--apposition-labels", pipeline.list_labels())
     writer = _make_output(output, table, key, carried or [])
 
-    def read(tally: Tally) -> Iterator[Text]:
-        texts = reader.read(files, tally) if text is None else [Text("text", text)]
+    def read(tally: Tally) -> Iterator[InputText]:
+        texts = reader.read(files, tally) if text is None else [InputText("text", text)]
         return _limit_size(texts, writer.max_characters)
 
     characters = None
@@ -203,7 +203,7 @@ def _make_output(
     return OUTPUTS.get(output.suffix.lower(), outputs.JsonLinesOutput)(key)
 
 
-def _limit_size(texts: Iterable[Text], limit: int | None) -> Iterator[Text]:
+def _limit_size(texts: Iterable[InputText], limit: int | None) -> Iterator[InputText]:
     total = 0
     for text in texts:
         total += len(text.text)

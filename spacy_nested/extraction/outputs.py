@@ -12,7 +12,7 @@ from spacy.vocab import Vocab
 from spacy_nested.formats import doc_to_json
 from spacy_nested.formats.docs import set_fields
 from spacy_nested.formats.files import BOM, atomic_output
-from spacy_nested.formats.texts.stream import Text
+from spacy_nested.formats.texts.stream import InputText
 from spacy_nested.render.html import write_page
 from spacy_nested.render.tables import COLUMNS, Table, format_rows, make_rows
 from spacy_nested.render.terminal import draw_tree
@@ -25,7 +25,7 @@ class Output:
     key: str
     max_characters: ClassVar[int | None] = None
 
-    def encode(self, text: Text, doc: Doc) -> Any:
+    def encode(self, text: InputText, doc: Doc) -> Any:
         raise NotImplementedError
 
     def write(self, encoded: Iterable[Any], path: Path) -> None:
@@ -48,12 +48,12 @@ class TextOutput(Output):
 
 
 class TreeOutput(TextOutput):
-    def encode(self, text: Text, doc: Doc) -> str:
+    def encode(self, text: InputText, doc: Doc) -> str:
         return draw_tree(doc, self.key, str(text.id))
 
 
 class JsonLinesOutput(TextOutput):
-    def encode(self, text: Text, doc: Doc) -> str:
+    def encode(self, text: InputText, doc: Doc) -> str:
         _describe(doc, text)
         record = doc_to_json(doc, self.key) | {"id": text.id}
         return json.dumps(record, ensure_ascii=False).translate(_LINE_BREAKS) + "\n"
@@ -66,7 +66,7 @@ class TableOutput(TextOutput):
     # Without it, Excel reads UTF-8 as a legacy encoding.
     file_prefix = BOM
 
-    def encode(self, text: Text, doc: Doc) -> str:
+    def encode(self, text: InputText, doc: Doc) -> str:
         carried = [text.fields.get(name) for name in self.carry_fields]
         return format_rows(
             (text.id, *row, *carried) for row in make_rows(doc, self.key, self.table)
@@ -84,7 +84,7 @@ class TableOutput(TextOutput):
 class DocBinOutput(Output):
     max_characters = 50_000_000
 
-    def encode(self, text: Text, doc: Doc) -> DocBin:
+    def encode(self, text: InputText, doc: Doc) -> DocBin:
         _describe(doc, text)
         return DocBin(store_user_data=True, docs=[doc])
 
@@ -108,7 +108,7 @@ class PageOutput(DocBinOutput):
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
-def _describe(doc: Doc, text: Text) -> None:
+def _describe(doc: Doc, text: InputText) -> None:
     doc.user_data["id"] = str(text.id)
     names = _avoid(text.fields, ("id", "text", "tokens"))
     set_fields(doc, dict(zip(names, text.fields.values(), strict=True)))

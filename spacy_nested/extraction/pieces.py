@@ -12,7 +12,7 @@ from spacy.tokens import Doc, Span
 from spacy_nested.annotations.slicing import slice_many
 from spacy_nested.errors import InputError
 from spacy_nested.formats.files import unix_line_ends
-from spacy_nested.formats.texts.stream import Text
+from spacy_nested.formats.texts.stream import InputText
 from spacy_nested.tokenizing import tokenize
 
 PIECE_CHARS = 100_000
@@ -25,7 +25,7 @@ _BREAKS = (
 _TOKEN_ATTRS = ["NORM", "TAG", "POS", "MORPH", "LEMMA", "ENT_IOB", "ENT_TYPE", "ENT_KB_ID"]
 
 
-def annotate_texts(nlp: Language, texts: Sequence[Text]) -> Iterator[Doc]:
+def annotate_texts(nlp: Language, texts: Sequence[InputText]) -> Iterator[Doc]:
     """Like `nlp.pipe`, except that the pipeline sees a long text in pieces, and CRLF as LF.
 
     Each Doc has its whole text exactly as given, so offsets point into the original.
@@ -42,7 +42,7 @@ def annotate_texts(nlp: Language, texts: Sequence[Text]) -> Iterator[Doc]:
             yield next(short)
 
 
-def _make_plain_doc(nlp: Language, text: Text) -> tuple[Doc, str]:
+def _make_plain_doc(nlp: Language, text: InputText) -> tuple[Doc, str]:
     if text.tokens is not None:
         return Doc(nlp.vocab, *text.tokens), text.text
     content = unix_line_ends(text.text)

@@ -11,7 +11,7 @@ from spacy_nested.extraction.outputs import Output
 from spacy_nested.extraction.pieces import annotate_texts
 from spacy_nested.extraction.pipeline import Pipeline
 from spacy_nested.extraction.workers import make_batches, map_in_order
-from spacy_nested.formats.texts.stream import Text
+from spacy_nested.formats.texts.stream import InputText
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,12 +33,12 @@ class Runner:
     apposition_labels: Collection[str] = ()
     attr_kinds: Collection[str] = ()
 
-    def run(self, texts: Iterable[Text], n_process: int = 1) -> Generator[Result, None, None]:
+    def run(self, texts: Iterable[InputText], n_process: int = 1) -> Generator[Result, None, None]:
         batches = make_batches(texts, lambda text: len(text.text))
         for results in map_in_order(self._run_batch, batches, n_process):
             yield from results
 
-    def _run_batch(self, texts: list[Text]) -> list[Result]:
+    def _run_batch(self, texts: list[InputText]) -> list[Result]:
         # Workers encode too, so that no Doc crosses to the parent, which then has little to do.
         results = []
         for text, doc in zip(texts, annotate_texts(self.pipeline.get(), texts), strict=True):

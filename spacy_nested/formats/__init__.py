@@ -1,10 +1,10 @@
-"""Annotation files to and from Docs. Each format has a file, and all meet in one `Record`."""
+"""Annotation files to and from Docs. Each format has a file, and all meet in one `Standoff`."""
 
 from typing import Any
 
 from spacy.tokens import Doc
 
-from spacy_nested.formats.docs import doc_id, make_record
+from spacy_nested.formats.docs import doc_id, make_standoff
 from spacy_nested.formats.jsonl import to_json
 from spacy_nested.formats.reading import read_docs
 from spacy_nested.formats.tally import Tally
@@ -14,4 +14,4 @@ __all__ = ["Tally", "doc_id", "doc_to_json", "read_docs"]
 
 def doc_to_json(doc: Doc, key: str = "sc") -> dict[str, Any]:
     """One JSON Lines record, with the fields that were read with the Doc."""
-    return to_json(make_record(doc, key))
+    return to_json(make_standoff(doc, key))

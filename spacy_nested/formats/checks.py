@@ -4,10 +4,10 @@ import re
 from dataclasses import replace
 from itertools import accumulate
 
-from spacy_nested.annotations import ATTR_KINDS, KINDS, Mention
+from spacy_nested.annotations import ATTR_KINDS, KINDS
 from spacy_nested.errors import InputError
 from spacy_nested.formats.files import MAX_NESTING
-from spacy_nested.formats.record import Bounds, Record
+from spacy_nested.formats.standoff import CharBounds, Standoff, StandoffMention
 from spacy_nested.formats.tally import Tally, quote
 
 MAX_DOCUMENT_CHARS = 10_000_000
@@ -16,7 +16,7 @@ MAX_SIGNS_IN_A_ROW = 2000
 _SIGNS = re.compile(r"(?:[^\w\s]|_)++")
 
 
-def check_bounds(text: str, bounds: Bounds, what: str = "span") -> None:
+def check_bounds(text: str, bounds: CharBounds, what: str = "span") -> None:
     start, end = bounds
     if start > end:
         raise InputError(f"{what} {start}-{end} ends before it starts")
@@ -24,7 +24,7 @@ def check_bounds(text: str, bounds: Bounds, what: str = "span") -> None:
         raise InputError(f"{what} {start}-{end} is outside the text of {len(text)} characters")
 
 
-def check_quote(text: str, bounds: Bounds, quoted: str | None, what: str = "span") -> None:
+def check_quote(text: str, bounds: CharBounds, quoted: str | None, what: str = "span") -> None:
     check_bounds(text, bounds, what)
     if not matches_quote(text, bounds, quoted):
         start, end = bounds
@@ -32,63 +32,70 @@ def check_quote(text: str, bounds: Bounds, quoted: str | None, what: str = "span
         raise InputError(f"{what} {start}-{end} covers {found} but is quoted as {quote(quoted)}")
 
 
-def matches_quote(text: str, bounds: Bounds, quoted: str | None) -> bool:
+def matches_quote(text: str, bounds: CharBounds, quoted: str | None) -> bool:
     """Tools disagree on how to quote line breaks and outer spaces, so white space is ignored."""
     return quoted is None or text[slice(*bounds)].split() == quoted.split()
 
 
-def clean(record: Record, tally: Tally) -> Record:
+def clean(standoff: Standoff, tally: Tally) -> Standoff:
     """Refuse what is wrong; trim white space, and skip what is blank or doubled, with a count."""
-    if len(record.text) > MAX_DOCUMENT_CHARS:
+    if len(standoff.text) > MAX_DOCUMENT_CHARS:
         raise InputError(f"a document has over {MAX_DOCUMENT_CHARS:,} characters, the limit")
-    if any(len(run) > MAX_SIGNS_IN_A_ROW for run in _SIGNS.findall(record.text)):
+    if any(len(run) > MAX_SIGNS_IN_A_ROW for run in _SIGNS.findall(standoff.text)):
         raise InputError(f"the text has over {MAX_SIGNS_IN_A_ROW:,} signs in a row, the limit")
-    mentions = None if record.mentions is None else _clean_mentions(record, record.mentions, tally)
+    mentions = (
+        None if standoff.mentions is None else _clean_mentions(standoff, standoff.mentions, tally)
+    )
     appositions = []
-    for apposition in record.appositions or ():
+    for apposition in standoff.appositions or ():
         _check_confidence(apposition.confidence)
-        for kind in apposition.kinds or ():
-            _check_kind(kind, ATTR_KINDS)
-        if phrases := _clean_phrases(record, (apposition.head, *apposition.attrs), tally):
-            appositions.append(replace(apposition, head=phrases[0], attrs=tuple(phrases[1:])))
+        for attr in apposition.attrs:
+            _check_kind(attr.kind, ATTR_KINDS)
+        if phrases := _clean_phrases(standoff, apposition.phrases, tally):
+            attrs = (
+                a._replace(bounds=b) for a, b in zip(apposition.attrs, phrases[1:], strict=True)
+            )
+            appositions.append(replace(apposition, head=phrases[0], attrs=tuple(attrs)))
     apposed = [
         (phrases[0], phrases[1])
-        for pair in record.apposed
-        if (phrases := _clean_phrases(record, pair, tally))
+        for pair in standoff.apposed
+        if (phrases := _clean_phrases(standoff, pair, tally))
     ]
     return replace(
-        record,
+        standoff,
         mentions=mentions,
-        appositions=None if record.appositions is None else appositions,
+        appositions=None if standoff.appositions is None else appositions,
         apposed=apposed,
     )
 
 
-def _clean_mentions(record: Record, mentions: list[Mention], tally: Tally) -> list[Mention]:
+def _clean_mentions(
+    standoff: Standoff, mentions: list[StandoffMention], tally: Tally
+) -> list[StandoffMention]:
     for mention in mentions:
-        _check_mention(record.text, mention)
+        _check_mention(standoff.text, mention)
     _check_depth(mentions)
-    kept: dict[tuple[int, int, str], Mention] = {}
+    kept: dict[tuple[int, int, str], StandoffMention] = {}
     for mention in mentions:
         mention = mention._replace(label=mention.label.strip())
         bounds = (mention.start, mention.end)
-        trimmed = _trim(record.text, bounds)
+        trimmed = _trim(standoff.text, bounds)
         if trimmed is None:
-            tally.skip("mentions", "blank", record.example(*bounds))
+            tally.skip("mentions", "blank", standoff.example(*bounds))
         elif (*trimmed, mention.label) in kept:
-            tally.skip("mentions", "same span and label as another", record.example(*bounds))
+            tally.skip("mentions", "same span and label as another", standoff.example(*bounds))
         else:
             if trimmed != bounds:
-                tally.adjust("mentions", "white space trimmed", record.example(*bounds))
-            head = mention.head and _trim(record.text, mention.head)
+                tally.adjust("mentions", "white space trimmed", standoff.example(*bounds))
+            head = mention.head and _trim(standoff.text, mention.head)
             if mention.head and not head:
-                tally.skip("heads", "blank", record.example(*bounds))
+                tally.skip("heads", "blank", standoff.example(*bounds))
             start, end = trimmed
             kept[start, end, mention.label] = mention._replace(start=start, end=end, head=head)
     return list(kept.values())
 
 
-def _check_mention(text: str, mention: Mention) -> None:
+def _check_mention(text: str, mention: StandoffMention) -> None:
     start, end = mention.start, mention.end
     check_bounds(text, (start, end))
     if not mention.label.strip():
@@ -109,17 +116,19 @@ def _check_confidence(confidence: float | None) -> None:
         raise InputError(f"confidence {confidence} is not between 0 and 1")
 
 
-def _check_depth(mentions: list[Mention]) -> None:
+def _check_depth(mentions: list[StandoffMention]) -> None:
     edges = sorted([(m.start, 1) for m in mentions] + [(m.end, -1) for m in mentions])
     if max(accumulate(step for _, step in edges), default=0) > MAX_NESTING:
         raise InputError(f"spans are nested over {MAX_NESTING} deep, the limit")
 
 
-def _clean_phrases(record: Record, phrases: tuple[Bounds, ...], tally: Tally) -> list[Bounds]:
+def _clean_phrases(
+    standoff: Standoff, phrases: tuple[CharBounds, ...], tally: Tally
+) -> list[CharBounds]:
     for phrase in phrases:
-        check_bounds(record.text, phrase, "apposed phrase")
-    example = record.example(min(phrases)[0], max(phrases)[1])
-    trimmed = [bounds for phrase in phrases if (bounds := _trim(record.text, phrase))]
+        check_bounds(standoff.text, phrase, "apposed phrase")
+    example = standoff.example(min(phrases)[0], max(phrases)[1])
+    trimmed = [bounds for phrase in phrases if (bounds := _trim(standoff.text, phrase))]
     if len(set(trimmed)) < max(len(phrases), 2):
         tally.skip("appositions", "a phrase is missing, blank or repeated", example)
         return []
@@ -128,7 +137,7 @@ def _clean_phrases(record: Record, phrases: tuple[Bounds, ...], tally: Tally) ->
     return trimmed
 
 
-def _trim(text: str, bounds: Bounds) -> Bounds | None:
+def _trim(text: str, bounds: CharBounds) -> CharBounds | None:
     start, end = bounds
     while start < end and text[start].isspace():
         start += 1

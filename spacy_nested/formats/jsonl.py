@@ -5,11 +5,18 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from spacy_nested.annotations import Mention
 from spacy_nested.errors import InputError
 from spacy_nested.formats.checks import check_quote
 from spacy_nested.formats.files import located, read_json_objects
-from spacy_nested.formats.record import DEFAULT_ATTR_KIND, AppositionBounds, Bounds, Record, place
+from spacy_nested.formats.standoff import (
+    DEFAULT_ATTR_KIND,
+    CharBounds,
+    Standoff,
+    StandoffApposition,
+    StandoffAttr,
+    StandoffMention,
+    place,
+)
 from spacy_nested.formats.tally import Tally, quote
 from spacy_nested.formats.values import (
     bounds,
@@ -22,18 +29,18 @@ from spacy_nested.formats.values import (
 )
 
 OWN_KEYS = ("text", "spans", "appositions", "tokens")
-_SPAN_KEYS = {*Mention._fields, "text", "token_start", "token_end", "answer"}
+_SPAN_KEYS = {*StandoffMention._fields[:8], "text", "token_start", "token_end", "answer"}
 
 
-def read(path: Path, encoding: str, tally: Tally) -> Iterator[Record]:
+def read(path: Path, encoding: str, tally: Tally) -> Iterator[Standoff]:
     for line, item in read_json_objects(path, encoding):
         with located(path, line):
             if not _is_accepted(item):
                 tally.skip("documents", "the answer is reject or ignore", place(path, line))
                 continue
-            record = from_json(_accepted_spans(item, tally, place(path, line)))
-        record.path, record.line = path, line
-        yield record
+            standoff = from_json(_accepted_spans(item, tally, place(path, line)))
+        standoff.path, standoff.line = path, line
+        yield standoff
 
 
 def _is_accepted(item: dict[str, Any]) -> bool:
@@ -53,26 +60,26 @@ def _accepted_spans(item: dict[str, Any], tally: Tally, where: str) -> dict[str,
     return item if item.get("spans") is None else item | {"spans": spans}
 
 
-def from_json(item: dict[str, Any]) -> Record:
+def from_json(item: dict[str, Any]) -> Standoff:
     text = required(item, "text", str)
-    record = Record(text, identifier(item), fields=other_fields(item, *OWN_KEYS))
+    standoff = Standoff(text, identifier(item), fields=other_fields(item, *OWN_KEYS))
     tokens = _tokens(item, text)
-    record.tokens = [token for token in tokens if token[0] < token[1]] or None
+    standoff.tokens = [token for token in tokens if token[0] < token[1]] or None
     if item.get("spans") is not None:
-        record.mentions = [_mention(span, text, tokens) for span in each(item, "spans", dict)]
+        standoff.mentions = [_mention(span, text, tokens) for span in each(item, "spans", dict)]
     if item.get("appositions") is not None:
-        record.appositions = [_apposition(one, text) for one in each(item, "appositions", dict)]
-    return record
+        standoff.appositions = [_apposition(one, text) for one in each(item, "appositions", dict)]
+    return standoff
 
 
-def write(records: Iterable[Record], path: Path, tally: Tally) -> None:
+def write(standoffs: Iterable[Standoff], path: Path, tally: Tally) -> None:
     with path.open("w", encoding="utf-8", newline="\n") as file:
-        for record in records:
-            print(json.dumps(to_json(record), ensure_ascii=False), file=file)
+        for standoff in standoffs:
+            print(json.dumps(to_json(standoff), ensure_ascii=False), file=file)
 
 
-def _tokens(item: dict[str, Any], text: str) -> list[Bounds]:
-    tokens: list[Bounds] = []
+def _tokens(item: dict[str, Any], text: str) -> list[CharBounds]:
+    tokens: list[CharBounds] = []
     offset = 0
     for token in optional(item, "tokens", list) or ():
         if isinstance(token, dict):
@@ -96,20 +103,20 @@ def _check_blank(gap: str) -> None:
         raise InputError(f'"tokens" leaves out {quote(gap.strip())}')
 
 
-def _quoted_bounds(item: dict[str, Any], text: str, what: str) -> Bounds:
+def _quoted_bounds(item: dict[str, Any], text: str, what: str) -> CharBounds:
     found = bounds(item)
     check_quote(text, found, optional(item, "text", str), what)
     return found
 
 
-def _mention(span: dict[str, Any], text: str, tokens: list[Bounds]) -> Mention:
+def _mention(span: dict[str, Any], text: str, tokens: list[CharBounds]) -> StandoffMention:
     if "start" not in span and "token_start" in span:
         first, last = bounds(span, "token_start", "token_end")
         if not 0 <= first <= last < len(tokens):
             raise InputError(f"tokens {first}-{last} are outside the {len(tokens)} tokens")
         span = {**span, "start": tokens[first][0], "end": tokens[last][1]}
     head, kind = optional(span, "head", dict), optional(span, "kind", str)
-    return Mention(
+    return StandoffMention(
         *_quoted_bounds(span, text, "span"),
         required(span, "label", str),
         head=None if head is None else _quoted_bounds(head, text, "head"),
@@ -119,41 +126,45 @@ def _mention(span: dict[str, Any], text: str, tokens: list[Bounds]) -> Mention:
     )
 
 
-def _apposition(item: dict[str, Any], text: str) -> AppositionBounds:
+def _apposition(item: dict[str, Any], text: str) -> StandoffApposition:
     attrs = each(item, "attrs", dict)
     if not attrs:
         raise InputError('an apposition has no "attrs"')
-    return AppositionBounds(
+    return StandoffApposition(
         _quoted_bounds(required(item, "head", dict), text, "HEAD"),
-        tuple(_quoted_bounds(attr, text, "ATTR") for attr in attrs),
-        tuple(optional(attr, "kind", str) or DEFAULT_ATTR_KIND for attr in attrs),
+        tuple(
+            StandoffAttr(
+                _quoted_bounds(attr, text, "ATTR"), optional(attr, "kind", str) or DEFAULT_ATTR_KIND
+            )
+            for attr in attrs
+        ),
         optional(item, "label", str) or "",
         optional(item, "confidence", float),
     )
 
 
-def to_json(record: Record) -> dict[str, Any]:
-    item: dict[str, Any] = {} if record.id is None else {"id": record.id}
-    item["text"] = record.text
-    item |= {key: value for key, value in record.fields.items() if key not in OWN_KEYS}
-    if record.mentions is not None:
-        item["spans"] = [_mention_json(mention) for mention in record.mentions]
-    if record.appositions is not None:
-        item["appositions"] = [_apposition_json(found) for found in record.appositions]
-    if record.tokens is not None:
+def to_json(standoff: Standoff) -> dict[str, Any]:
+    item: dict[str, Any] = {} if standoff.id is None else {"id": standoff.id}
+    item["text"] = standoff.text
+    item |= {key: value for key, value in standoff.fields.items() if key not in OWN_KEYS}
+    if standoff.mentions is not None:
+        item["spans"] = [_mention_json(mention) for mention in standoff.mentions]
+    if standoff.appositions is not None:
+        item["appositions"] = [_apposition_json(found) for found in standoff.appositions]
+    if standoff.tokens is not None:
         item["tokens"] = [
-            {"text": record.text[start:end], "start": start, "end": end, "id": i}
-            | {"ws": record.text[end : end + 1] == " "}
-            for i, (start, end) in enumerate(record.tokens)
+            {"text": standoff.text[start:end], "start": start, "end": end, "id": i}
+            | {"ws": standoff.text[end : end + 1] == " "}
+            for i, (start, end) in enumerate(standoff.tokens)
         ]
     return item
 
 
-def _bounds_json(found: Bounds | None) -> dict[str, Any] | None:
+def _bounds_json(found: CharBounds | None) -> dict[str, Any] | None:
     return None if found is None else {"start": found[0], "end": found[1]}
 
 
-def _mention_json(mention: Mention) -> dict[str, Any]:
+def _mention_json(mention: StandoffMention) -> dict[str, Any]:
     return {"start": mention.start, "end": mention.end, "label": mention.label} | present(
         head=_bounds_json(mention.head),
         kind=mention.kind,
@@ -163,12 +174,12 @@ def _mention_json(mention: Mention) -> dict[str, Any]:
     )
 
 
-def _apposition_json(found: AppositionBounds) -> dict[str, Any]:
+def _apposition_json(found: StandoffApposition) -> dict[str, Any]:
     # Gold data seldom has kinds, and is written as it was read. A prediction names every kind.
     unstated = DEFAULT_ATTR_KIND if found.confidence is None else None
     attrs = [
         present(start=start, end=end, kind=None if kind == unstated else kind)
-        for (start, end), kind in found.attrs_with_kinds()
+        for (start, end), kind, *_ in found.attrs
     ]
     head = _bounds_json(found.head)
     return present(head=head, attrs=attrs, label=found.label, confidence=found.confidence)

@@ -13,11 +13,11 @@ from spacy_nested.formats import docbin, jsonl
 from spacy_nested.formats.corpora import ace, bio, conllu, genia, litbank, ontonotes, token_spans
 from spacy_nested.formats.detection import find_files
 from spacy_nested.formats.docs import make_doc
-from spacy_nested.formats.record import Record
+from spacy_nested.formats.standoff import Standoff
 from spacy_nested.formats.tally import Tally, quote
 from spacy_nested.formats.tools import brat, doccano, label_studio
 
-READERS: dict[str, Callable[[Path, str, Tally], Iterator[Record]]] = {
+READERS: dict[str, Callable[[Path, str, Tally], Iterator[Standoff]]] = {
     "jsonl": jsonl.read,
     "brat": brat.read,
     "label-studio": label_studio.read,
@@ -54,17 +54,17 @@ def read_docs(
 
 def read_files(
     files: list[Path], format: str, nlp: Language, encoding: str, tally: Tally
-) -> Iterator[tuple[Path, Record | Doc]]:
+) -> Iterator[tuple[Path, Standoff | Doc]]:
     if format == "spacy":
         return ((file, doc) for file in files for doc in docbin.read(file, nlp.vocab))
-    records = ((file, one) for file in files for one in READERS[format](file, encoding, tally))
+    standoffs = ((file, one) for file in files for one in READERS[format](file, encoding, tally))
     if format not in _RELATION_FORMATS:
-        return records
-    corpus = list(records)
-    if any(record.appositions is not None for _, record in corpus):
-        for _, record in corpus:
-            if record.appositions is None and record.mentions is not None:
-                record.appositions = []
+        return standoffs
+    corpus = list(standoffs)
+    if any(standoff.appositions is not None for _, standoff in corpus):
+        for _, standoff in corpus:
+            if standoff.appositions is None and standoff.mentions is not None:
+                standoff.appositions = []
     return iter(corpus)
 
 

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from functools import cache
 
-from spacy_nested.formats.record import Bounds
+from spacy_nested.formats.standoff import CharBounds
 
 # Thai, Lao, Myanmar, Khmer, kana and Han, which are written without spaces.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
@@ -18,12 +18,12 @@ def _fine_token() -> re.Pattern[str]:
     return re.compile(rf"(?:[^\W_{_UNSPACED}][{marks}]*+)++|\S[{marks}]*+")
 
 
-def fine_tokens(text: str) -> list[Bounds]:
+def fine_tokens(text: str) -> list[CharBounds]:
     """Each run of letters and digits, and each other visible character alone."""
     return [match.span() for match in _fine_token().finditer(text)]
 
 
-def words_and_spaces(text: str, tokens: Iterable[Bounds]) -> tuple[list[str], list[bool]]:
+def words_and_spaces(text: str, tokens: Iterable[CharBounds]) -> tuple[list[str], list[bool]]:
     """Spell out `text` exactly: a gap that is more than one space becomes a token, as in spaCy."""
     words: list[str] = []
     spaces: list[bool] = []

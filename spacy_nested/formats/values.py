@@ -4,7 +4,7 @@ import re
 from typing import Any, TypeVar
 
 from spacy_nested.errors import InputError
-from spacy_nested.formats.record import Bounds
+from spacy_nested.formats.standoff import CharBounds
 from spacy_nested.formats.tally import quote
 
 T = TypeVar("T")
@@ -38,7 +38,7 @@ def each(item: dict[str, Any], key: str, kind: type[T]) -> list[T]:
     return [as_type(value, kind, f'each of "{key}"') for value in optional(item, key, list) or ()]
 
 
-def bounds(item: dict[str, Any], start: str = "start", end: str = "end") -> Bounds:
+def bounds(item: dict[str, Any], start: str = "start", end: str = "end") -> CharBounds:
     return required(item, start, int), required(item, end, int)
 
 

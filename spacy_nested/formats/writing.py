@@ -9,8 +9,8 @@ from spacy.tokens import Doc
 from spacy_nested.annotations import is_companion
 from spacy_nested.annotations.groups import read_rows
 from spacy_nested.formats import docbin, jsonl
-from spacy_nested.formats.docs import doc_id, make_record, other_user_data, token_bounds
-from spacy_nested.formats.record import Record
+from spacy_nested.formats.docs import doc_id, make_standoff, other_user_data, token_bounds
+from spacy_nested.formats.standoff import Standoff
 from spacy_nested.formats.tally import Tally, quote
 from spacy_nested.formats.tools import brat, label_studio
 
@@ -22,21 +22,23 @@ def write_docs(docs: list[Doc], path: Path, to: str, nlp: Language, key: str, ta
     if to == "spacy":
         docbin.write(docs, path)
     else:
-        _WRITERS[to](_records(docs, to, nlp, key, tally), path, tally)
+        _WRITERS[to](_standoffs(docs, to, nlp, key, tally), path, tally)
 
 
-def _records(docs: list[Doc], to: str, nlp: Language, key: str, tally: Tally) -> Iterator[Record]:
+def _standoffs(
+    docs: list[Doc], to: str, nlp: Language, key: str, tally: Tally
+) -> Iterator[Standoff]:
     for number, doc in enumerate(docs, 1):
-        record = make_record(doc, key)
-        if to == "jsonl" and token_bounds(doc) != token_bounds(nlp.tokenizer(record.text)):
-            record.tokens = token_bounds(doc)
+        standoff = make_standoff(doc, key)
+        if to == "jsonl" and token_bounds(doc) != token_bounds(nlp.tokenizer(standoff.text)):
+            standoff.tokens = token_bounds(doc)
         where = f"document {quote(doc_id(doc) or number)}"
-        if empty := len(doc.spans.get(key, [])) - len(record.mentions or ()):
+        if empty := len(doc.spans.get(key, [])) - len(standoff.mentions or ()):
             tally.skip("spans", "empty, or no longer on whole tokens", where, empty)
         for what, count in _left_behind(doc, key):
             if count:
                 tally.skip(what, f"{to} has no place for them; .spacy does", where, count)
-        yield record
+        yield standoff
 
 
 def _left_behind(doc: Doc, key: str) -> Iterator[tuple[str, int]]:

@@ -6,7 +6,7 @@ import spacy_nested
 from spacy_nested.extraction import pieces
 from spacy_nested.extraction.pieces import annotate_texts
 from spacy_nested.formats import doc_to_json
-from spacy_nested.formats.texts.stream import Text
+from spacy_nested.formats.texts.stream import InputText
 from tests.extraction.rules import make_rules
 
 PARAGRAPH = "Irène Curie, the daughter of Marie Curie, didn't meet\nher husband in Paris.\n\n"
@@ -19,7 +19,7 @@ def nlp():
 
 
 def annotate(nlp, text):
-    (doc,) = annotate_texts(nlp, [Text("a", text)])
+    (doc,) = annotate_texts(nlp, [InputText("a", text)])
     return doc
 
 
@@ -75,10 +75,10 @@ def test_pieces_give_the_same_tokens_and_spans_as_the_whole_text(parts):
 
 def test_given_tokens_are_kept_and_documents_stay_in_order(monkeypatch):
     monkeypatch.setattr(pieces, "PIECE_CHARS", 8)
-    given_tokens = Text(
+    given_tokens = InputText(
         2, "New York is big", tokens=(["New York", "is", "big"], [True, True, False])
     )
-    docs = annotate_texts(rules, [Text(1, "Ada"), given_tokens, Text(3, "Leeds")])
+    docs = annotate_texts(rules, [InputText(1, "Ada"), given_tokens, InputText(3, "Leeds")])
     assert [[t.text for t in doc] for doc in docs] == [
         ["Ada"],
         ["New York", "is", "big"],

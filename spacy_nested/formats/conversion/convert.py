@@ -32,7 +32,7 @@ from spacy_nested.formats.detection import find_files
 from spacy_nested.formats.docs import doc_id, make_doc, token_bounds
 from spacy_nested.formats.files import atomic_output, located
 from spacy_nested.formats.reading import blank_pipeline, read_files
-from spacy_nested.formats.record import Bounds, Record
+from spacy_nested.formats.standoff import CharBounds, Standoff
 from spacy_nested.formats.tally import Tally, quote
 from spacy_nested.formats.tokens import fine_tokens
 from spacy_nested.formats.writing import OUTPUT_SUFFIXES, write_docs
@@ -145,8 +145,10 @@ def _read_splits(
         if format != "genia" or len(files) > 1:
             raise InputError(f"--split {GENIA_SPLIT} takes one file in the genia format")
         return {
-            split: [doc for _, doc in _docs(((files[0], r) for r in records), nlp, edits, options)]
-            for split, records in genia.read_splits(files[0], options.encoding, tally).items()
+            split: [
+                doc for _, doc in _docs(((files[0], r) for r in standoffs), nlp, edits, options)
+            ]
+            for split, standoffs in genia.read_splits(files[0], options.encoding, tally).items()
         }
     found = _docs(read_files(files, format, nlp, options.encoding, tally), nlp, edits, options)
     if options.split_lists:
@@ -159,7 +161,7 @@ def _read_splits(
 
 
 def _docs(
-    items: Iterable[tuple[Path, Record | Doc]], nlp: Language, edits: LabelEdits, options: Options
+    items: Iterable[tuple[Path, Standoff | Doc]], nlp: Language, edits: LabelEdits, options: Options
 ) -> Iterator[tuple[Path, Doc]]:
     key = options.spans_key
     for file, item in items:
@@ -178,7 +180,7 @@ def _docs(
             yield file, item
         else:
             # Before the Doc is made, so that a dropped span splits no token.
-            edits.on_record(item)
+            edits.on_standoff(item)
             yield file, make_doc(item, nlp, key, edits.tally)
 
 
@@ -203,6 +205,6 @@ def _count(report: Report, split: str, doc: Doc, nlp: Language, key: str) -> Non
         report.inside_fine_tokens += _count_inside(mentions, fine_tokens(text))
 
 
-def _count_inside(mentions: list[Row], tokens: list[Bounds]) -> int:
+def _count_inside(mentions: list[Row], tokens: list[CharBounds]) -> int:
     starts, ends = {start for start, _ in tokens}, {end for _, end in tokens}
     return sum(row.start_char not in starts or row.end_char not in ends for row in mentions)

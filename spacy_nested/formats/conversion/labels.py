@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
+from typing import TypeVar
 
 from spacy.tokens import Doc
 
@@ -14,8 +15,10 @@ from spacy_nested.annotations import (
     set_appositions,
     set_mentions,
 )
-from spacy_nested.formats.record import Record
+from spacy_nested.formats.standoff import Standoff, StandoffMention
 from spacy_nested.formats.tally import Tally, quote
+
+AnyMention = TypeVar("AnyMention", Mention, StandoffMention)
 
 
 def _matches(name: str, pattern: str) -> bool:
@@ -32,11 +35,13 @@ class LabelEdits:
     tally: Tally
     seen: set[str] = field(default_factory=set)
 
-    def on_record(self, record: Record) -> None:
-        if record.mentions is not None:
-            record.mentions = self._edit(record.mentions)
-        if record.appositions is not None:
-            record.appositions = [replace(a, label=self._new(a.label)) for a in record.appositions]
+    def on_standoff(self, standoff: Standoff) -> None:
+        if standoff.mentions is not None:
+            standoff.mentions = self._edit(standoff.mentions)
+        if standoff.appositions is not None:
+            standoff.appositions = [
+                replace(a, label=self._new(a.label)) for a in standoff.appositions
+            ]
 
     def on_doc(self, doc: Doc, key: str) -> None:
         mentions = get_mentions(doc, key)
@@ -73,7 +78,7 @@ class LabelEdits:
             return self.rename.get(label, label)
         return next((new for old, new in self.rename.items() if _matches(label, old)), label)
 
-    def _edit(self, mentions: Iterable[Mention]) -> list[Mention]:
+    def _edit(self, mentions: Iterable[AnyMention]) -> list[AnyMention]:
         kept = []
         for mention in mentions:
             names = old, new = mention.label, self._new(mention.label)

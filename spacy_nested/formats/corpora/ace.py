@@ -7,12 +7,11 @@ from html import unescape
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from spacy_nested.annotations import Mention
 from spacy_nested.errors import InputError
 from spacy_nested.formats.checks import check_quote, matches_quote
 from spacy_nested.formats.corpora.markup import parse_xml
 from spacy_nested.formats.files import located, partner, read_text, unix_line_ends
-from spacy_nested.formats.record import Bounds, Record, place
+from spacy_nested.formats.standoff import CharBounds, Standoff, StandoffMention, place
 from spacy_nested.formats.tally import Tally, quote
 from spacy_nested.formats.values import as_type
 
@@ -46,7 +45,7 @@ class _Source:
         return offset - self._lost[bisect_left(self._escapes, offset)]
 
 
-def read(path: Path, encoding: str, tally: Tally) -> Iterator[Record]:
+def read(path: Path, encoding: str, tally: Tally) -> Iterator[Standoff]:
     source = _Source(unix_line_ends(read_text(partner(path, SUFFIX, ".sgm"), encoding)))
     markup = parse_xml(read_text(path, encoding), path)
     if markup.root.tag != "source_file":
@@ -67,15 +66,17 @@ def read(path: Path, encoding: str, tally: Tally) -> Iterator[Record]:
     start = min([len(source.text) - len(body.lstrip()), *(m.start for m in mentions)])
     end = max([len(source.text.rstrip()), *(m.end for m in mentions)])
     name = path.name[: -len(SUFFIX)] if path.name.lower().endswith(SUFFIX) else path.stem
-    yield Record(source.text[start:end], name, [_shift(m, -start) for m in mentions], path=path)
+    yield Standoff(source.text[start:end], name, [_shift(m, -start) for m in mentions], path=path)
 
 
-def _shift(mention: Mention, by: int) -> Mention:
+def _shift(mention: StandoffMention, by: int) -> StandoffMention:
     head = mention.head and (mention.head[0] + by, mention.head[1] + by)
     return mention._replace(start=mention.start + by, end=mention.end + by, head=head)
 
 
-def _mention(element: Element, label: str, source: _Source, tally: Tally, where: str) -> Mention:
+def _mention(
+    element: Element, label: str, source: _Source, tally: Tally, where: str
+) -> StandoffMention:
     if (charseq := element.find("extent/charseq")) is None or not label:
         raise InputError("an entity mention has no extent, or its entity has no TYPE")
     stated, quoted = _stated(charseq, source)
@@ -90,16 +91,20 @@ def _mention(element: Element, label: str, source: _Source, tally: Tally, where:
     if moved:
         example = f"{quote(source.text[start:end])} in {where}"
         tally.adjust("mentions", "offsets moved to the quoted text nearby", example)
-    return Mention(start, end, label, head, _KINDS.get(element.get("TYPE", "").upper(), "other"))
+    return StandoffMention(
+        start, end, label, head, _KINDS.get(element.get("TYPE", "").upper(), "other")
+    )
 
 
-def _stated(charseq: Element, source: _Source) -> tuple[Bounds, str | None]:
+def _stated(charseq: Element, source: _Source) -> tuple[CharBounds, str | None]:
     start, last = (as_type(charseq.get(name), int, name) for name in ("START", "END"))
     quoted = _ESCAPE.sub(lambda match: unescape(match[0]), charseq.text or "").strip()
     return (source.convert(start), source.convert(last + 1)), quoted or None
 
 
-def _locate(text: str, stated: Bounds, quoted: str | None, within: Bounds, what: str) -> Bounds:
+def _locate(
+    text: str, stated: CharBounds, quoted: str | None, within: CharBounds, what: str
+) -> CharBounds:
     """The stated bounds, or else the nearest place where the quote stands."""
     inside = within[0] <= stated[0] <= stated[1] <= within[1]
     if quoted and not (inside and matches_quote(text, stated, quoted)):

@@ -7,10 +7,15 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 from pathlib import Path
 
-from spacy_nested.annotations import Mention
 from spacy_nested.errors import InputError
 from spacy_nested.formats.files import MAX_NESTING, read_lines
-from spacy_nested.formats.record import Bounds, Record, join_sentences, place
+from spacy_nested.formats.standoff import (
+    CharBounds,
+    Standoff,
+    StandoffMention,
+    join_sentences,
+    place,
+)
 from spacy_nested.formats.tally import Tally, quote
 
 TAG = re.compile(r"O|[BILUESM]-.+", re.IGNORECASE)
@@ -27,7 +32,7 @@ class _Row:
     cells: list[str]
 
 
-def read(path: Path, encoding: str, tally: Tally) -> Iterator[Record]:
+def read(path: Path, encoding: str, tally: Tally) -> Iterator[Standoff]:
     rows = []
     for row in _rows(path, encoding):
         if not row.cells[0] and all(map(_STARTS_NOTHING.fullmatch, row.cells[1:])):
@@ -45,16 +50,16 @@ def read(path: Path, encoding: str, tally: Tally) -> Iterator[Record]:
         for row in document:
             _check_row(row, word, first_tag, path)
         sentences = [list(group) for _, group in groupby(document, lambda row: row.sentence)]
-        record, tokens = join_sentences([row.cells[word] for row in one] for one in sentences)
-        record.id = path.stem if len(documents) == 1 else f"{path.stem}-{number}"
-        record.path, record.line = path, document[0].line
-        record.mentions = [
+        standoff, tokens = join_sentences([row.cells[word] for row in one] for one in sentences)
+        standoff.id = path.stem if len(documents) == 1 else f"{path.stem}-{number}"
+        standoff.path, standoff.line = path, document[0].line
+        standoff.mentions = [
             mention
             for sentence, bounds in zip(sentences, tokens, strict=True)
             for column in range(first_tag, max(len(row.cells) for row in sentence))
             for mention in _layer(sentence, bounds, column, path, tally)
         ]
-        yield record
+        yield standoff
 
 
 def _rows(path: Path, encoding: str) -> list[_Row]:
@@ -124,9 +129,9 @@ def _check_row(row: _Row, word: int, first_tag: int, path: Path) -> None:
 
 
 def _layer(
-    rows: list[_Row], tokens: list[Bounds], column: int, path: Path, tally: Tally
-) -> list[Mention]:
-    mentions: list[Mention] = []
+    rows: list[_Row], tokens: list[CharBounds], column: int, path: Path, tally: Tally
+) -> list[StandoffMention]:
+    mentions: list[StandoffMention] = []
     open_label = None
     for row, (start, end) in zip(rows, tokens, strict=True):
         tag = row.cells[column] if column < len(row.cells) else "O"
@@ -138,6 +143,6 @@ def _layer(
             if continues:
                 example = f"{quote(tag)} in {place(path, row.line)}"
                 tally.adjust("mentions", "started without a B tag", example)
-            mentions.append(Mention(start, end, label))
+            mentions.append(StandoffMention(start, end, label))
         open_label = label if prefix in ("B", "I", "M") else None
     return mentions

@@ -11,7 +11,7 @@ from spacy.parts_of_speech import IDS as UNIVERSAL_TAGS
 from spacy_nested.errors import InputError
 from spacy_nested.formats.corpora.corefud import Node, add_entities
 from spacy_nested.formats.files import located, read_lines
-from spacy_nested.formats.record import Record
+from spacy_nested.formats.standoff import Standoff
 from spacy_nested.formats.tally import Tally, quote
 
 # Other columns stay as written: the library would cut an `Entity=` value at a second "=".
@@ -24,18 +24,18 @@ class _Sentence:
     rows: list[tuple[int, dict]] = field(default_factory=list)
 
 
-def read(path: Path, encoding: str, tally: Tally) -> Iterator[Record]:
+def read(path: Path, encoding: str, tally: Tally) -> Iterator[Standoff]:
     entity_fields = None
     for number, sentences in enumerate(_documents(path, encoding), 1):
         comments = sentences[0].comments
         name = comments.get("newdoc id") or (path.stem if number == 1 else f"{path.stem}-{number}")
         if header := comments.get("global.Entity"):
             entity_fields = header.split("-")
-        record = Record(id=name, path=path, line=sentences[0].rows[0][0])
+        standoff = Standoff(id=name, path=path, line=sentences[0].rows[0][0])
         with located(path):
-            nodes = _add_words(record, sentences)
-            add_entities(record, nodes, entity_fields, tally)
-        yield record
+            nodes = _add_words(standoff, sentences)
+            add_entities(standoff, nodes, entity_fields, tally)
+        yield standoff
 
 
 def _documents(path: Path, encoding: str) -> Iterator[list[_Sentence]]:
@@ -95,14 +95,14 @@ def _parse_row(line: str, path: Path, number: int) -> dict:
     return row
 
 
-def _add_words(record: Record, sentences: list[_Sentence]) -> list[Node]:
+def _add_words(standoff: Standoff, sentences: list[_Sentence]) -> list[Node]:
     nodes: list[Node] = []
     rows: list[dict] = []
     pieces: list[str] = []
     heads: list[int] = []
-    record.tokens, record.sentence_starts, offset = [], [], 0
+    standoff.tokens, standoff.sentence_starts, offset = [], [], 0
     for index, sentence in enumerate(sentences):
-        record.sentence_starts.append(offset)
+        standoff.sentence_starts.append(offset)
         words = [(line, row) for line, row in sentence.rows if not _mark(row)]
         heads += [len(rows) + head for head in _heads(words)]
         spaces = iter(_spaces(sentence, [row for _, row in words]))
@@ -112,11 +112,11 @@ def _add_words(record: Record, sentences: list[_Sentence]) -> list[Node]:
                 nodes.append(Node(token, index, row["misc"].get("Entity", ""), line))
             if not _mark(row):
                 rows.append(row)
-                record.tokens.append((offset, offset + len(row["form"])))
+                standoff.tokens.append((offset, offset + len(row["form"])))
                 pieces.append(row["form"] + " " * next(spaces))
                 offset += len(pieces[-1])
-    record.text = "".join(pieces).rstrip(" ")
-    record.syntax = _syntax(rows, heads)
+    standoff.text = "".join(pieces).rstrip(" ")
+    standoff.syntax = _syntax(rows, heads)
     return nodes
 
 

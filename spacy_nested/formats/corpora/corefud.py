@@ -6,10 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from spacy_nested.annotations import Mention
 from spacy_nested.errors import InputError
 from spacy_nested.formats.files import MAX_NESTING
-from spacy_nested.formats.record import Bounds, Record, place
+from spacy_nested.formats.standoff import CharBounds, Standoff, StandoffMention, place
 from spacy_nested.formats.tally import Tally, quote
 
 _BRACKET = re.compile(r"\((?P<opens>[^()]+)(?P<alone>\))?|(?P<closes>[^()]+)\)|.+")
@@ -39,15 +38,17 @@ class _Bracketed:
         return [node.token for node in self.nodes if node.token is not None]
 
 
-def add_entities(record: Record, nodes: list[Node], names: list[str] | None, tally: Tally) -> None:
+def add_entities(
+    standoff: Standoff, nodes: list[Node], names: list[str] | None, tally: Tally
+) -> None:
     """Add mentions to a record that has its tokens. `names` come from `# global.Entity`."""
     if names is None:
         if line := next((node.line for node in nodes if node.brackets), None):
             raise InputError("no `# global.Entity` comment names the Entity fields", line=line)
         return
-    found: list[tuple[_Bracketed, Mention]] = []
+    found: list[tuple[_Bracketed, StandoffMention]] = []
     for item in _match_brackets(nodes, names):
-        example = f"entity {quote(item.entity)} in {place(record.path, item.nodes[0].line)}"
+        example = f"entity {quote(item.entity)} in {place(standoff.path, item.nodes[0].line)}"
         if "[" in item.entity:
             if "[1/" in item.entity:
                 tally.skip("mentions", "discontinuous", example)
@@ -56,11 +57,11 @@ def add_entities(record: Record, nodes: list[Node], names: list[str] | None, tal
         else:
             if not _label(item):
                 tally.adjust("mentions", f"no type, so labelled {_UNTYPED!r}", example)
-            found.append((item, _mention(record, item, tally)))
-    record.mentions = [mention for _, mention in found]
+            found.append((item, _mention(standoff, item, tally)))
+    standoff.mentions = [mention for _, mention in found]
     if "link" in names:
-        record.appositions = []
-        record.apposed = list(_apposed(record, found, tally))
+        standoff.appositions = []
+        standoff.apposed = list(_apposed(standoff, found, tally))
 
 
 def _match_brackets(nodes: list[Node], names: list[str]) -> Iterator[_Bracketed]:
@@ -93,21 +94,21 @@ def _label(item: _Bracketed) -> str | None:
     return item.fields.get("etype") or item.fields.get("entity")
 
 
-def _mention(record: Record, item: _Bracketed, tally: Tally) -> Mention:
-    def in_chars(tokens: list[int]) -> Bounds:
-        bounds = record.tokens or []
+def _mention(standoff: Standoff, item: _Bracketed, tally: Tally) -> StandoffMention:
+    def in_chars(tokens: list[int]) -> CharBounds:
+        bounds = standoff.tokens or []
         return bounds[tokens[0]][0], bounds[tokens[-1]][1]
 
-    head = _head(record, item, tally)
-    return Mention(
+    head = _head(standoff, item, tally)
+    return StandoffMention(
         *in_chars(item.tokens),
         _label(item) or _UNTYPED,
         head=in_chars(head) if head else None,
-        kind=_kind(record, item.tokens, head),
+        kind=_kind(standoff, item.tokens, head),
     )
 
 
-def _head(record: Record, item: _Bracketed, tally: Tally) -> list[int]:
+def _head(standoff: Standoff, item: _Bracketed, tally: Tally) -> list[int]:
     """The first run of head tokens, carried across a hyphen between two of them."""
     name = "minspan" if item.fields.get("minspan") else "head"
     value, line = item.fields.get(name), item.nodes[0].line
@@ -120,21 +121,21 @@ def _head(record: Record, item: _Bracketed, tally: Tally) -> list[int]:
         raise InputError(cause, line=line)
     tokens = [token for position in positions if (token := counted[position - 1]) is not None]
     if not tokens:
-        tally.skip("heads", "on an empty node", place(record.path, line))
+        tally.skip("heads", "on an empty node", place(standoff.path, line))
     run = tokens[:1]
     for token in tokens[1:]:
-        between = record.text[slice(*(record.tokens or [])[token - 1])]
+        between = standoff.text[slice(*(standoff.tokens or [])[token - 1])]
         if token - run[-1] > (2 if between == "-" else 1):
-            tally.adjust("heads", "cut to the first run of words", place(record.path, line))
+            tally.adjust("heads", "cut to the first run of words", place(standoff.path, line))
             break
         run.append(token)
     return run
 
 
-def _kind(record: Record, tokens: list[int], head: list[int]) -> str | None:
+def _kind(standoff: Standoff, tokens: list[int], head: list[int]) -> str | None:
     """From the tag of the syntactic root. Of several roots, one in the head is preferred."""
-    tags, roots = record.syntax["pos"], head[-1:]
-    if governors := record.syntax.get("heads"):
+    tags, roots = standoff.syntax["pos"], head[-1:]
+    if governors := standoff.syntax.get("heads"):
         first, last = tokens[0], tokens[-1]
         roots = [i for i in tokens if governors[i] == i or not first <= governors[i] <= last]
     if not roots:
@@ -144,10 +145,10 @@ def _kind(record: Record, tokens: list[int], head: list[int]) -> str | None:
 
 
 def _apposed(
-    record: Record, found: list[tuple[_Bracketed, Mention]], tally: Tally
-) -> Iterator[tuple[Bounds, Bounds]]:
+    standoff: Standoff, found: list[tuple[_Bracketed, StandoffMention]], tally: Tally
+) -> Iterator[tuple[CharBounds, CharBounds]]:
     """Pair each `appos` mention with the nearest earlier one of its entity in the sentence."""
-    chains: dict[tuple[str, int], list[Mention]] = defaultdict(list)
+    chains: dict[tuple[str, int], list[StandoffMention]] = defaultdict(list)
     for item, mention in sorted(found, key=lambda pair: (pair[1].end, -pair[1].start)):
         chains[item.entity, item.nodes[0].sentence].append(mention)
     for item, mention in found:
@@ -157,5 +158,5 @@ def _apposed(
                 nearest = chain[count - 1]
                 yield (nearest.start, nearest.end), (mention.start, mention.end)
             else:
-                example = record.example(mention.start, mention.end)
+                example = standoff.example(mention.start, mention.end)
                 tally.skip("appositions", "no earlier partner in the sentence", example)

@@ -9,11 +9,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
-from spacy_nested.annotations import Mention
 from spacy_nested.errors import InputError
 from spacy_nested.formats.corpora.markup import parse_xml
 from spacy_nested.formats.files import BOM, check_size, decode, read_text
-from spacy_nested.formats.record import Bounds, Record, place
+from spacy_nested.formats.standoff import CharBounds, Standoff, StandoffMention, place
 from spacy_nested.formats.tally import Tally, quote
 from spacy_nested.formats.tokens import fine_tokens
 
@@ -30,12 +29,12 @@ class _Sentence:
     line: int
 
 
-def read(path: Path, encoding: str, tally: Tally) -> Iterator[Record]:
+def read(path: Path, encoding: str, tally: Tally) -> Iterator[Standoff]:
     """One record for each abstract."""
-    return _records(_sentences(path, encoding), path, tally)
+    return _standoffs(_sentences(path, encoding), path, tally)
 
 
-def read_splits(path: Path, encoding: str, tally: Tally) -> dict[str, Iterator[Record]]:
+def read_splits(path: Path, encoding: str, tally: Tally) -> dict[str, Iterator[Standoff]]:
     """The benchmark: the last tenth of the sentences is test, and the last tenth of the rest dev.
 
     Its tokens are exactly the fine tokenizer's, so the few terms inside one are widened to it.
@@ -45,21 +44,21 @@ def read_splits(path: Path, encoding: str, tally: Tally) -> dict[str, Iterator[R
     dev = test - test // 10
     parts = {"train": sentences[:dev], "dev": sentences[dev:test], "test": sentences[test:]}
     return {
-        name: (_widen(record, tally) for record in _records(part, path, tally))
+        name: (_widen(standoff, tally) for standoff in _standoffs(part, path, tally))
         for name, part in parts.items()
     }
 
 
-def _widen(record: Record, tally: Tally) -> Record:
-    around = {i: token for token in record.tokens or () for i in range(token[0] + 1, token[1])}
+def _widen(standoff: Standoff, tally: Tally) -> Standoff:
+    around = {i: token for token in standoff.tokens or () for i in range(token[0] + 1, token[1])}
     mentions = []
-    for mention in record.mentions or ():
+    for mention in standoff.mentions or ():
         start, end = mention.start, mention.end
         if start in around or end in around:
-            tally.adjust("mentions", "widened to whole fine tokens", record.example(start, end))
+            tally.adjust("mentions", "widened to whole fine tokens", standoff.example(start, end))
             start, end = around.get(start, (start, end))[0], around.get(end, (start, end))[1]
         mentions.append(mention._replace(start=start, end=end))
-    return replace(record, mentions=mentions)
+    return replace(standoff, mentions=mentions)
 
 
 def _sentences(path: Path, encoding: str) -> list[_Sentence]:
@@ -90,16 +89,16 @@ def _unpack(path: Path, encoding: str) -> str:
     raise InputError("the archive holds no .xml file", path)
 
 
-def _records(sentences: list[_Sentence], path: Path, tally: Tally) -> Iterator[Record]:
+def _standoffs(sentences: list[_Sentence], path: Path, tally: Tally) -> Iterator[Standoff]:
     articles: dict[int, list[_Sentence]] = {}
     for sentence in sentences:
         articles.setdefault(sentence.article, []).append(sentence)
     for article in articles.values():
-        yield _record(article, path, tally)
+        yield _standoff(article, path, tally)
 
 
-def _record(sentences: list[_Sentence], path: Path, tally: Tally) -> Record:
-    text = _Text()
+def _standoff(sentences: list[_Sentence], path: Path, tally: Tally) -> Standoff:
+    text = _TextBuilder()
     starts, mentions = [], []
     for sentence in sentences:
         text.add(" ")
@@ -108,13 +107,13 @@ def _record(sentences: list[_Sentence], path: Path, tally: Tally) -> Record:
             meaning = term.get("sem", "")
             example = f"{quote(term.get('lex', meaning))} in {place(path, sentence.line)}"
             if match := _TYPE.search(meaning):
-                mentions.append(Mention(start, end, match[1]))
+                mentions.append(StandoffMention(start, end, match[1]))
             elif meaning:
                 tally.skip("mentions", "not DNA, RNA, protein, cell_line or cell_type", example)
             else:
                 tally.skip("mentions", "an untyped part of a coordination", example)
     joined = "".join(text.pieces).rstrip()
-    return Record(
+    return Standoff(
         joined,
         sentences[0].article_id,
         mentions,
@@ -125,7 +124,7 @@ def _record(sentences: list[_Sentence], path: Path, tally: Tally) -> Record:
     )
 
 
-class _Text:
+class _TextBuilder:
     """Collects text with each run of white space as one space, so that none becomes a token."""
 
     def __init__(self) -> None:
@@ -141,7 +140,7 @@ class _Text:
                 self.pieces.append(" ")
                 self.length += 1
 
-    def add_element(self, element: Element) -> Iterator[tuple[Element, Bounds]]:
+    def add_element(self, element: Element) -> Iterator[tuple[Element, CharBounds]]:
         """Add the element's text, and give the bounds of each term in it."""
         start = self.length
         self.add(element.text)

@@ -3,21 +3,26 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from spacy_nested.annotations import Mention
 from spacy_nested.errors import InputError
 from spacy_nested.formats.checks import check_quote
 from spacy_nested.formats.files import located, partner, read_lines
-from spacy_nested.formats.record import Bounds, Record, join_sentences, place
+from spacy_nested.formats.standoff import (
+    CharBounds,
+    Standoff,
+    StandoffMention,
+    join_sentences,
+    place,
+)
 from spacy_nested.formats.tally import Tally, quote
 
 _KINDS = {"PROP": "name", "NOM": "nominal", "PRON": "pronoun"}
 
 
-def read(path: Path, encoding: str, tally: Tally) -> Iterator[Record]:
+def read(path: Path, encoding: str, tally: Tally) -> Iterator[Standoff]:
     lines = read_lines(partner(path, ".ann", ".txt"), encoding)
-    record, sentences = join_sentences(line.split() for _, line in lines if line.strip())
-    record.id, record.path = path.stem, path
-    mentions: dict[str, Mention] = {}
+    standoff, sentences = join_sentences(line.split() for _, line in lines if line.strip())
+    standoff.id, standoff.path = path.stem, path
+    mentions: dict[str, StandoffMention] = {}
     links = []
     for number, line in read_lines(path, encoding):
         match [column.strip() for column in line.strip().split("\t")]:
@@ -25,7 +30,7 @@ def read(path: Path, encoding: str, tally: Tally) -> Iterator[Record]:
                 pass
             case ["MENTION", name, *columns] if len(columns) == 7 and name not in mentions:
                 with located(path, number):
-                    mentions[name] = _mention(record, sentences, columns)
+                    mentions[name] = _mention(standoff, sentences, columns)
             case ["APPOS", left, right]:
                 links.append((number, left, right))
             case ["COREF" | "COP", _, _]:
@@ -33,21 +38,23 @@ def read(path: Path, encoding: str, tally: Tally) -> Iterator[Record]:
             case _:
                 cause = f"expected a new MENTION, or COREF, COP or APPOS, found {quote(line)}"
                 raise InputError(cause, path, number)
-    record.mentions, record.appositions = list(mentions.values()), []
+    standoff.mentions, standoff.appositions = list(mentions.values()), []
     for number, left, right in links:
         if missing := {left, right}.difference(mentions):
             raise InputError(f"no mention has the id {quote(min(missing))}", path, number)
         first, second = mentions[left], mentions[right]
-        record.apposed.append(((first.start, first.end), (second.start, second.end)))
-    yield record
+        standoff.apposed.append(((first.start, first.end), (second.start, second.end)))
+    yield standoff
 
 
-def _mention(record: Record, sentences: list[list[Bounds]], columns: list[str]) -> Mention:
+def _mention(
+    standoff: Standoff, sentences: list[list[CharBounds]], columns: list[str]
+) -> StandoffMention:
     *positions, quoted, label, kind = columns
     try:
         first_sentence, first, last_sentence, last = map(int, positions)
         bounds = sentences[first_sentence][first][0], sentences[last_sentence][last][1]
     except (ValueError, IndexError):
         raise InputError(f"{quote(' '.join(positions))} is outside the text") from None
-    check_quote(record.text, bounds, quoted)
-    return Mention(*bounds, label, kind=_KINDS.get(kind, kind))
+    check_quote(standoff.text, bounds, quoted)
+    return StandoffMention(*bounds, label, kind=_KINDS.get(kind, kind))

@@ -8,7 +8,14 @@ from pathlib import Path
 
 from spacy_nested.errors import InputError
 from spacy_nested.formats.files import MAX_NESTING, located, read_lines
-from spacy_nested.formats.record import AppositionBounds, Bounds, Record, join_sentences, place
+from spacy_nested.formats.standoff import (
+    CharBounds,
+    Standoff,
+    StandoffApposition,
+    StandoffAttr,
+    join_sentences,
+    place,
+)
 from spacy_nested.formats.tally import Tally
 from spacy_nested.formats.values import as_type
 
@@ -44,20 +51,20 @@ class _Document:
     phrases: list[_Phrase] = field(default_factory=list)
 
 
-def read(path: Path, encoding: str, tally: Tally) -> Iterator[Record]:
+def read(path: Path, encoding: str, tally: Tally) -> Iterator[Standoff]:
     with located(path):
         document = _parse(path, encoding)
         is_word = [_is_word(sentence) for sentence in document.sentences]
-        record, _ = join_sentences(
+        standoff, _ = join_sentences(
             [_restore(token) for token, keep in zip(sentence, keeps, strict=True) if keep]
             for sentence, keeps in zip(document.sentences, is_word, strict=True)
         )
-        record.id, record.path = path.stem, path
+        standoff.id, standoff.path = path.stem, path
         positions = [i for i, keep in enumerate(k for keeps in is_word for k in keeps) if keep]
-        record.appositions = _leaves(
-            _appositions(document, record, positions, tally), record, tally
+        standoff.appositions = _leaves(
+            _appositions(document, standoff, positions, tally), standoff, tally
         )
-    yield record
+    yield standoff
 
 
 def _parse(path: Path, encoding: str) -> _Document:
@@ -116,38 +123,42 @@ def _restore(token: str) -> str:
 
 
 def _appositions(
-    document: _Document, record: Record, positions: list[int], tally: Tally
-) -> list[AppositionBounds]:
+    document: _Document, standoff: Standoff, positions: list[int], tally: Tally
+) -> list[StandoffApposition]:
     groups: dict[tuple[int, str | None], list[_Phrase]] = {}
     for phrase in document.phrases:
         if phrase.attributes.get("TYPE", "").upper() == "APPOS":
             groups.setdefault((phrase.part, phrase.attributes.get("ID")), []).append(phrase)
         else:
-            tally.skip("coreference links", "not appositions", place(record.path, phrase.line))
+            tally.skip("coreference links", "not appositions", place(standoff.path, phrase.line))
     appositions = []
     for phrases in groups.values():
-        roles: dict[str, list[Bounds]] = {"HEAD": [], "ATTRIB": []}
+        roles: dict[str, list[CharBounds]] = {"HEAD": [], "ATTRIB": []}
         for phrase in phrases:
             role = phrase.attributes.get("SUBTYPE", "").upper()
             if role not in roles:
                 raise InputError("an APPOS needs the SUBTYPE HEAD or ATTRIB", line=phrase.line)
-            if bounds := _bounds(phrase, record, positions):
+            if bounds := _bounds(phrase, standoff, positions):
                 roles[role].append(bounds)
         if len(roles["HEAD"]) == 1 and roles["ATTRIB"]:
-            appositions.append(AppositionBounds(roles["HEAD"][0], tuple(sorted(roles["ATTRIB"]))))
+            appositions.append(
+                StandoffApposition(
+                    roles["HEAD"][0], tuple(map(StandoffAttr, sorted(roles["ATTRIB"])))
+                )
+            )
         else:
-            where = place(record.path, phrases[0].line)
+            where = place(standoff.path, phrases[0].line)
             tally.skip("appositions", "not one HEAD with at least one ATTRIB", where)
     return appositions
 
 
-def _bounds(phrase: _Phrase, record: Record, positions: list[int]) -> Bounds | None:
+def _bounds(phrase: _Phrase, standoff: Standoff, positions: list[int]) -> CharBounds | None:
     """None for a phrase of null elements. `S_OFF` and `E_OFF` cut characters off its two ends."""
-    tokens = record.tokens or []
+    tokens = standoff.tokens or []
     first, stop = bisect_left(positions, phrase.first), bisect_left(positions, phrase.stop)
     if first == stop:
         return None
-    with located(record.path, phrase.line):
+    with located(standoff.path, phrase.line):
         left, right = (as_type(phrase.attributes.get(n, 0), int, n) for n in ("S_OFF", "E_OFF"))
         start, end = tokens[first][0] + left, tokens[stop - 1][1] - right
         if min(left, right) < 0 or start >= end:
@@ -155,19 +166,21 @@ def _bounds(phrase: _Phrase, record: Record, positions: list[int]) -> Bounds | N
     return start, end
 
 
-def _leaves(found: list[AppositionBounds], record: Record, tally: Tally) -> list[AppositionBounds]:
+def _leaves(
+    found: list[StandoffApposition], standoff: Standoff, tally: Tally
+) -> list[StandoffApposition]:
     """Keep appositions that hold no other, as Radford and Curran do."""
 
-    def extent(apposition: AppositionBounds) -> Bounds:
-        phrases = (apposition.head, *apposition.attrs)
+    def extent(apposition: StandoffApposition) -> CharBounds:
+        phrases = apposition.phrases
         return min(phrases)[0], max(end for _, end in phrases)
 
     leaves = []
-    earliest_end = len(record.text) + 1
+    earliest_end = len(standoff.text) + 1
     for apposition in sorted(found, key=lambda one: (-extent(one)[0], extent(one)[1])):
         start, end = extent(apposition)
         if earliest_end <= end:
-            tally.skip("appositions", "holds another apposition", record.example(start, end))
+            tally.skip("appositions", "holds another apposition", standoff.example(start, end))
         else:
             leaves.append(apposition)
             earliest_end = end

@@ -26,7 +26,7 @@ MAX_LINE_CHARS = 20 * MAX_DOCUMENT_CHARS
 
 
 @dataclass(frozen=True, slots=True)
-class Text:
+class InputText:
     """One document to annotate. `tokens` has its words and spaces, if it came with them."""
 
     id: Any
@@ -45,7 +45,7 @@ class TextReader:
     id_field: str | None = None
     carry_fields: Sequence[str] | None = None
 
-    def read(self, files: Iterable[Path], tally: Tally) -> Iterator[Text]:
+    def read(self, files: Iterable[Path], tally: Tally) -> Iterator[InputText]:
         for path in files:
             name = "<stdin>" if path == STANDARD_INPUT else _display_name(path)
             with located(name):
@@ -57,7 +57,7 @@ class TextReader:
                     else:
                         tally.skip("documents", "no text", f"{name}:{line}" if line else name)
 
-    def _read_file(self, path: Path, name: str) -> Iterator[tuple[int | None, Text]]:
+    def _read_file(self, path: Path, name: str) -> Iterator[tuple[int | None, InputText]]:
         format = self.format or path.suffix.lower()[1:]
         if format == "spacy":
             yield from self._read_docs(path, name)
@@ -74,7 +74,7 @@ class TextReader:
                 elif format in ("csv", "tsv"):
                     yield from self._read_table(lines, name)
                 else:
-                    yield None, Text(name, self._read_plain(lines))
+                    yield None, InputText(name, self._read_plain(lines))
         except OSError as error:
             raise InputError(f"cannot be read: {error.strerror}") from None
 
@@ -88,7 +88,7 @@ class TextReader:
             raise InputError("this looks like JSON; pass --format jsonl, or else --format txt")
         return text.getvalue()
 
-    def _read_docs(self, path: Path, name: str) -> Iterator[tuple[None, Text]]:
+    def _read_docs(self, path: Path, name: str) -> Iterator[tuple[None, InputText]]:
         for number, doc in enumerate(read_docs(path, format="spacy"), 1):
             record = {
                 **get_fields(doc),
@@ -97,9 +97,9 @@ class TextReader:
             }
             text = self._make_text(record, f"{name}#{number}")
             tokens = [token.text for token in doc], [bool(token.whitespace_) for token in doc]
-            yield None, Text(text.id, text.text, text.fields, tokens)
+            yield None, InputText(text.id, text.text, text.fields, tokens)
 
-    def _read_table(self, lines: Iterator[str], name: str) -> Iterator[tuple[int, Text]]:
+    def _read_table(self, lines: Iterator[str], name: str) -> Iterator[tuple[int, InputText]]:
         header, rows = read_table(lines, self.text_field)
         if header:
             self._check_names(header, "column")
@@ -116,7 +116,7 @@ class TextReader:
 
     def _read_records(
         self, records: Iterable[tuple[int, dict[str, Any]]], name: str
-    ) -> Iterator[tuple[int, Text]]:
+    ) -> Iterator[tuple[int, InputText]]:
         seen: dict[str, None] = {}
         for number, (line, record) in enumerate(records, 1):
             # Any one record may lack a field. It is a mistake only if they all do.
@@ -126,7 +126,7 @@ class TextReader:
         if seen:
             self._check_names(list(seen), "field")
 
-    def _make_text(self, record: dict[str, Any], fallback_id: str) -> Text:
+    def _make_text(self, record: dict[str, Any], fallback_id: str) -> InputText:
         text_key = _find(record, self.text_field)
         id_key = _find(record, self.id_field or "id")
         text, id = record.get(text_key), record.get(id_key)
@@ -139,7 +139,7 @@ class TextReader:
             fields = {key: value for key, value in record.items() if key not in (text_key, id_key)}
         else:
             fields = {key: record.get(_find(record, key)) for key in self.carry_fields}
-        return Text(fallback_id if id in (None, "") or id != id else id, text, fields)
+        return InputText(fallback_id if id in (None, "") or id != id else id, text, fields)
 
     def _wanted(self) -> list[str]:
         return [

@@ -6,7 +6,7 @@ from typing import Any
 
 from spacy_nested.errors import InputError
 from spacy_nested.formats.files import located, read_json_objects
-from spacy_nested.formats.record import Record
+from spacy_nested.formats.standoff import Standoff
 from spacy_nested.formats.tally import Tally, quote
 from spacy_nested.formats.tools.regions import Region, Relation, add_regions
 from spacy_nested.formats.values import bounds, each, identifier, optional, other_fields, required
@@ -14,19 +14,19 @@ from spacy_nested.formats.values import bounds, each, identifier, optional, othe
 SPAN_KEYS = ("entities", "label", "labels")
 
 
-def read(path: Path, encoding: str, tally: Tally) -> Iterator[Record]:
+def read(path: Path, encoding: str, tally: Tally) -> Iterator[Standoff]:
     for line, item in read_json_objects(path, encoding):
         with located(path, line):
             text_key = "data" if "data" in item and "text" not in item else "text"
             key = next((key for key in SPAN_KEYS if item.get(key) is not None), None)
             fields = other_fields(item, text_key, key or "", "relations")
-            record = Record(required(item, text_key, str), identifier(item), fields=fields)
-            record.path, record.line = path, line
+            standoff = Standoff(required(item, text_key, str), identifier(item), fields=fields)
+            standoff.path, standoff.line = path, line
             if key:
                 regions = [_region(span) for span in required(item, key, list)]
                 relations = [_relation(link) for link in each(item, "relations", dict)]
-                add_regions(record, regions, relations, tally)
-        yield record
+                add_regions(standoff, regions, relations, tally)
+        yield standoff
 
 
 def _region(span: Any) -> Region:

@@ -8,14 +8,14 @@ from typing import Any
 
 from spacy_nested.errors import InputError
 from spacy_nested.formats.files import located, read_json_objects
-from spacy_nested.formats.record import Record, place
+from spacy_nested.formats.standoff import Standoff, place
 from spacy_nested.formats.tally import Tally, quote
 from spacy_nested.formats.tools.regions import (
-    Reading,
+    OffsetScheme,
     Region,
     Relation,
     add_regions,
-    choose_reading,
+    choose_scheme,
     to_regions,
     unchanged,
 )
@@ -33,29 +33,29 @@ _MODEL_VERSION = "spacy-nested"
 _HAS_APPOSITIONS = "has_appositions"
 
 
-def read(path: Path, encoding: str, tally: Tally) -> Iterator[Record]:
+def read(path: Path, encoding: str, tally: Tally) -> Iterator[Standoff]:
     for line, task in read_json_objects(path, encoding):
         with located(path, line):
-            record = _record(task, path, line, tally)
-        yield record
+            standoff = _standoff(task, path, line, tally)
+        yield standoff
 
 
-def _record(task: dict[str, Any], path: Path, line: int, tally: Tally) -> Record:
+def _standoff(task: dict[str, Any], path: Path, line: int, tally: Tally) -> Standoff:
     if "data" not in task:
         raise InputError('a task has no "data"; export from Label Studio as JSON, not JSON-MIN')
     data = required(task, "data", dict)
     results = _results(task, tally, place(path, line))
     key = _text_key(data, results or [])
     name = identifier(data) or identifier(task)
-    record = Record(required(data, key, str), name, fields=other_fields(data, key))
-    record.path, record.line = path, line
+    standoff = Standoff(required(data, key, str), name, fields=other_fields(data, key))
+    standoff.path, standoff.line = path, line
     if (optional(task, "meta", dict) or {}).get(_HAS_APPOSITIONS) and results is not None:
-        record.appositions = []
+        standoff.appositions = []
     if results is not None:
-        regions, relations = _parse(results, record, tally)
-        _, convert = choose_reading([(record.text, unchanged), _utf16(record.text)], regions)
-        add_regions(record, [region.moved(convert) for region in regions], relations, tally)
-    return record
+        regions, relations = _parse(results, standoff, tally)
+        _, convert = choose_scheme([(standoff.text, unchanged), _utf16(standoff.text)], regions)
+        add_regions(standoff, [region.moved(convert) for region in regions], relations, tally)
+    return standoff
 
 
 def _results(task: dict[str, Any], tally: Tally, where: str) -> list[dict[str, Any]] | None:
@@ -96,7 +96,7 @@ def _text_key(data: dict[str, Any], results: list[dict[str, Any]]) -> str:
 
 
 def _parse(
-    results: list[dict[str, Any]], record: Record, tally: Tally
+    results: list[dict[str, Any]], standoff: Standoff, tally: Tally
 ) -> tuple[list[Region], list[Relation]]:
     regions, relations = [], []
     for result in results:
@@ -111,41 +111,45 @@ def _parse(
         elif kind == "labels":
             value = required(result, "value", dict)
             found, quoted = bounds(value), optional(value, "text", str)
-            if quoted and "\\n" in quoted and "\\n" not in record.text:
+            if quoted and "\\n" in quoted and "\\n" not in standoff.text:
                 # The editor quotes a line break as a backslash and an "n".
                 quoted = quoted.replace("\\n", "\n")
             labels = each(value, "labels", str)
             if not labels:
-                tally.skip("mentions", "no label", record.example(*found))
+                tally.skip("mentions", "no label", standoff.example(*found))
             regions += [Region(str(result.get("id")), found, one, quoted, note) for one in labels]
         else:
-            example = f"{quote(kind)} in {place(record.path, record.line)}"
+            example = f"{quote(kind)} in {place(standoff.path, standoff.line)}"
             tally.skip("results", "not labels on text", example)
     return regions, relations
 
 
-def _utf16(text: str) -> Reading:
+def _utf16(text: str) -> OffsetScheme:
     """Offsets as JavaScript counts them, where an emoji is two units."""
     wide = (index for index, character in enumerate(text) if character > "\uffff")
     first_units = [index + earlier for earlier, index in enumerate(wide)]
     return text, lambda offset: offset - bisect_left(first_units, offset - 1)
 
 
-def write(records: Iterable[Record], path: Path, tally: Tally) -> None:
-    tasks = ",\n".join(json.dumps(_task(record, tally), ensure_ascii=False) for record in records)
+def write(standoffs: Iterable[Standoff], path: Path, tally: Tally) -> None:
+    tasks = ",\n".join(
+        json.dumps(_task(standoff, tally), ensure_ascii=False) for standoff in standoffs
+    )
     path.write_bytes(f"[\n{tasks}\n]\n".encode())
 
 
-def _task(record: Record, tally: Tally) -> dict[str, Any]:
-    task: dict[str, Any] = {"data": present(id=record.id) | record.fields | {"text": record.text}}
-    if record.appositions is not None:
+def _task(standoff: Standoff, tally: Tally) -> dict[str, Any]:
+    task: dict[str, Any] = {
+        "data": present(id=standoff.id) | standoff.fields | {"text": standoff.text}
+    }
+    if standoff.appositions is not None:
         task["meta"] = {_HAS_APPOSITIONS: True}
-        if record.mentions is None:
+        if standoff.mentions is None:
             tally.adjust(
-                "documents", "only appositions, read back as no mentions", quote(record.id)
+                "documents", "only appositions, read back as no mentions", quote(standoff.id)
             )
-    if record.mentions is not None or record.appositions is not None:
-        regions, relations = to_regions(record)
+    if standoff.mentions is not None or standoff.appositions is not None:
+        regions, relations = to_regions(standoff)
         results = [*map(_region_json, regions), *map(_relation_json, relations)]
         task["predictions"] = [{"model_version": _MODEL_VERSION, "result": results}]
     return task

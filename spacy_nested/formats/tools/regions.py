@@ -9,11 +9,18 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
-from spacy_nested.annotations import Mention
 from spacy_nested.errors import InputError
 from spacy_nested.formats.checks import check_quote, matches_quote
 from spacy_nested.formats.files import located, parse_json
-from spacy_nested.formats.record import DEFAULT_ATTR_KIND, AppositionBounds, Bounds, Record, place
+from spacy_nested.formats.standoff import (
+    DEFAULT_ATTR_KIND,
+    CharBounds,
+    Standoff,
+    StandoffApposition,
+    StandoffAttr,
+    StandoffMention,
+    place,
+)
 from spacy_nested.formats.tally import Tally, quote
 from spacy_nested.formats.values import bounds, optional, present
 
@@ -24,13 +31,13 @@ APPOS = "appos"
 _NOTE_PREFIX = "spacy-nested "
 
 # One way to understand a file's offsets: the text, and what each offset means in it.
-Reading = tuple[str, Callable[[int], int]]
+OffsetScheme = tuple[str, Callable[[int], int]]
 
 
 @dataclass(frozen=True, slots=True)
 class Region:
     id: str
-    bounds: Bounds
+    bounds: CharBounds
     label: str
     quoted: str | None = None
     note: str = ""
@@ -53,61 +60,61 @@ def unchanged(offset: int) -> int:
     return offset
 
 
-def choose_reading(readings: list[Reading], regions: Collection[Region]) -> Reading:
+def choose_scheme(schemes: list[OffsetScheme], regions: Collection[Region]) -> OffsetScheme:
     """The first reading under which the fewest regions differ from their quotes."""
 
-    def mismatches(reading: Reading) -> int:
-        text, convert = reading
+    def mismatches(scheme: OffsetScheme) -> int:
+        text, convert = scheme
         moved = (region.moved(convert) for region in regions)
         return sum(
             region.bounds[1] > len(text) or not matches_quote(text, region.bounds, region.quoted)
             for region in moved
         )
 
-    return min(readings, key=mismatches)
+    return min(schemes, key=mismatches)
 
 
 def add_regions(
-    record: Record, regions: list[Region], relations: list[Relation], tally: Tally
+    standoff: Standoff, regions: list[Region], relations: list[Relation], tally: Tally
 ) -> None:
-    record.mentions = []
+    standoff.mentions = []
     for region in regions:
-        with located(record.path, region.line or record.line):
-            check_quote(record.text, region.bounds, region.quoted)
+        with located(standoff.path, region.line or standoff.line):
+            check_quote(standoff.text, region.bounds, region.quoted)
             if region.label != PHRASE:
-                record.mentions.append(_mention(record, region, tally))
+                standoff.mentions.append(_mention(standoff, region, tally))
     by_id = {region.id: region.bounds for region in regions}
-    groups: dict[tuple[Bounds, int | None], list[tuple[Bounds, dict[str, Any]]]] = {}
+    groups: dict[tuple[CharBounds, int | None], list[tuple[CharBounds, dict[str, Any]]]] = {}
     for relation in relations:
-        line = relation.line or record.line
+        line = relation.line or standoff.line
         if relation.label.lower() not in (APPOS, APPOSITION):
-            example = f"{quote(relation.label)} in {place(record.path, line)}"
+            example = f"{quote(relation.label)} in {place(standoff.path, line)}"
             tally.skip("relations", "not appositions", example)
             continue
-        with located(record.path, line):
+        with located(standoff.path, line):
             if missing := {relation.source, relation.target}.difference(by_id):
                 raise InputError(f"no span has the id {quote(min(missing))}")
             source, target = by_id[relation.source], by_id[relation.target]
-            record.appositions = []
+            standoff.appositions = []
             if relation.label.lower() == APPOS:
-                record.apposed.append((source, target))
+                standoff.apposed.append((source, target))
             else:
-                note = _read_note(relation.note, record, line, tally)
+                note = _read_note(relation.note, standoff, line, tally)
                 groups.setdefault((source, optional(note, "group", int)), []).append((target, note))
     if groups:
-        with located(record.path, record.line):
-            record.appositions = [_apposition(head, attrs) for (head, _), attrs in groups.items()]
+        with located(standoff.path, standoff.line):
+            standoff.appositions = [_apposition(head, attrs) for (head, _), attrs in groups.items()]
 
 
-def _mention(record: Record, region: Region, tally: Tally) -> Mention:
-    note = _read_note(region.note, record, region.line or record.line, tally)
+def _mention(standoff: Standoff, region: Region, tally: Tally) -> StandoffMention:
+    note = _read_note(region.note, standoff, region.line or standoff.line, tally)
     start, end = region.bounds
     head = bounds(stated) if (stated := optional(note, "head", dict)) else None
     if head and not start <= head[0] < head[1] <= end:
         # Whoever moved the mention in the tool could not move its head.
-        tally.skip("heads", "outside the corrected mention", record.example(start, end))
+        tally.skip("heads", "outside the corrected mention", standoff.example(start, end))
         head = None
-    return Mention(
+    return StandoffMention(
         start,
         end,
         region.label,
@@ -118,35 +125,39 @@ def _mention(record: Record, region: Region, tally: Tally) -> Mention:
     )
 
 
-def _apposition(head: Bounds, attrs: list[tuple[Bounds, dict[str, Any]]]) -> AppositionBounds:
+def _apposition(
+    head: CharBounds, attrs: list[tuple[CharBounds, dict[str, Any]]]
+) -> StandoffApposition:
     first_note = attrs[0][1]
-    return AppositionBounds(
+    return StandoffApposition(
         head,
-        tuple(attr for attr, _ in attrs),
-        tuple(optional(note, "kind", str) or DEFAULT_ATTR_KIND for _, note in attrs),
+        tuple(
+            StandoffAttr(attr, optional(note, "kind", str) or DEFAULT_ATTR_KIND)
+            for attr, note in attrs
+        ),
         optional(first_note, "label", str) or "",
         optional(first_note, "confidence", float),
     )
 
 
-def _read_note(note: str, record: Record, line: int | None, tally: Tally) -> dict[str, Any]:
+def _read_note(note: str, standoff: Standoff, line: int | None, tally: Tally) -> dict[str, Any]:
     if note.startswith(_NOTE_PREFIX + "{"):
-        return parse_json(note.removeprefix(_NOTE_PREFIX), str(record.path), line or 1)
+        return parse_json(note.removeprefix(_NOTE_PREFIX), str(standoff.path), line or 1)
     if note:
-        tally.skip("notes", "not annotations", f"{quote(note)} in {place(record.path, line)}")
+        tally.skip("notes", "not annotations", f"{quote(note)} in {place(standoff.path, line)}")
     return {}
 
 
-def to_regions(record: Record) -> tuple[list[Region], list[Relation]]:
+def to_regions(standoff: Standoff) -> tuple[list[Region], list[Relation]]:
     regions: list[Region] = []
-    ids: dict[Bounds, str] = {}
+    ids: dict[CharBounds, str] = {}
 
-    def add(found: Bounds, label: str, note: str = "") -> str:
+    def add(found: CharBounds, label: str, note: str = "") -> str:
         name = f"T{len(regions) + 1}"
-        regions.append(Region(name, found, label, record.text[slice(*found)], note))
+        regions.append(Region(name, found, label, standoff.text[slice(*found)], note))
         return ids.setdefault(found, name)
 
-    for mention in record.mentions or ():
+    for mention in standoff.mentions or ():
         if mention.label in (PHRASE, ""):
             raise InputError(f"the label {mention.label!r} cannot be written; use --label-map")
         head = mention.head and {"start": mention.head[0], "end": mention.head[1]}
@@ -155,10 +166,10 @@ def to_regions(record: Record) -> tuple[list[Region], list[Relation]]:
         )
         add((mention.start, mention.end), mention.label, note)
     relations = []
-    heads: set[Bounds] = set()
-    for index, found in enumerate(record.appositions or ()):
+    heads: set[CharBounds] = set()
+    for index, found in enumerate(standoff.appositions or ()):
         source = ids.get(found.head) or add(found.head, PHRASE)
-        for attr, kind in found.attrs_with_kinds():
+        for attr, kind, *_ in found.attrs:
             note = _note(
                 kind=None if kind == DEFAULT_ATTR_KIND else kind,
                 label=found.label,
