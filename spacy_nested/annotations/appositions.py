@@ -1,35 +1,50 @@
-"""Appositions, as pairs of rows in one companion group: each HEAD, then its ATTRs.
+"""Appositions, in two companion groups.
 
-The first row is the span as it was given. The second has the same bounds. For a HEAD it holds
-the apposition's label, and the confidence as its `kb_id`; for an ATTR, the kind and "attr".
+`APPOSITIONS_KEY` holds pairs of rows: each HEAD, then its ATTRs. The first row is the span as it
+was given. The second has the same bounds. For a HEAD it holds the apposition's label, and the
+confidence as its `kb_id`; for an ATTR, the kind and "attr".
+
+`ROLES_KEY` holds threes: a HEAD, an ATTR labelled "role" or "organization", and that span.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import groupby
+from operator import attrgetter
+from typing import NamedTuple
 
 from spacy.tokens import Doc, Span
 
 from spacy_nested.annotations.groups import (
     APPOSITIONS_KEY,
+    ROLES_KEY,
+    Bounds,
     Row,
+    TokenFinder,
     decode_confidence,
     encode_confidence,
-    read_rows,
-    to_span,
+    rows_under,
 )
+from spacy_nested.annotations.layers import Layer, move_row, place_row
 
 ATTR_KINDS = ("description", "alias", "age", "title", "other")
 
 
 @dataclass(frozen=True, slots=True, init=False)
 class Apposition:
-    """A HEAD and the ATTRs that describe it. Each ATTR's kind is "description" unless given."""
+    """A HEAD and the ATTRs that describe it. Each ATTR's kind is "description" unless given.
+
+    In "Ann Lee, the chairman of the NRA", the role is "chairman" and the organization "the NRA".
+    """
 
     head: Span
     attrs: tuple[Span, ...]
     kinds: tuple[str, ...]
     label_: str
     confidence: float | None
+    roles: tuple[Span | None, ...]
+    organizations: tuple[Span | None, ...]
 
     def __init__(
         self,
@@ -38,6 +53,8 @@ class Apposition:
         kinds: Iterable[str] | None = None,
         label_: str = "",
         confidence: float | None = None,
+        roles: Iterable[Span | None] | None = None,
+        organizations: Iterable[Span | None] | None = None,
     ):
         attrs = tuple(attrs)
         kinds = (ATTR_KINDS[0],) * len(attrs) if kinds is None else tuple(kinds)
@@ -51,9 +68,25 @@ class Apposition:
                 f"An apposition takes one kind per ATTR, from {', '.join(ATTR_KINDS)}. "
                 f"Got {list(kinds)} for {len(attrs)}."
             )
-        values = (head, attrs, kinds, label_, confidence)
+        roles = _one_per_attr(roles, len(attrs), "role")
+        organizations = _one_per_attr(organizations, len(attrs), "organization")
+        values = (head, attrs, kinds, label_, confidence, roles, organizations)
         for field, value in zip(self.__dataclass_fields__, values, strict=True):
             object.__setattr__(self, field, value)
+
+
+def _one_per_attr(
+    spans: Iterable[Span | None] | None, n_attrs: int, what: str
+) -> tuple[Span | None, ...]:
+    spans = (None,) * n_attrs if spans is None else tuple(spans)
+    if len(spans) != n_attrs or not all(
+        span is None or (isinstance(span, Span) and len(span)) for span in spans
+    ):
+        raise ValueError(
+            f"An apposition takes one {what} per ATTR: a Span that is not empty, or None. "
+            f"Got {list(spans)} for {n_attrs}."
+        )
+    return spans
 
 
 def has_appositions(doc: Doc) -> bool:
@@ -62,32 +95,84 @@ def has_appositions(doc: Doc) -> bool:
 
 
 def set_appositions(doc: Doc, appositions: Iterable[Apposition]) -> None:
-    rows = []
-    for apposition in appositions:
-        details = [(apposition.label_, encode_confidence(apposition.confidence))]
-        details += [(kind, "attr") for kind in apposition.kinds]
-        for span, (label, kb_id) in zip((apposition.head, *apposition.attrs), details, strict=True):
+    rows, role_rows = [], []
+    for each in appositions:
+        details = [(each.label_, encode_confidence(each.confidence))]
+        details += [(kind, "attr") for kind in each.kinds]
+        for span, (label, kb_id) in zip((each.head, *each.attrs), details, strict=True):
             rows += [span, Span(doc, span.start, span.end, label, kb_id=kb_id)]
+        for what, spans in (("role", each.roles), ("organization", each.organizations)):
+            for attr, value in zip(each.attrs, spans, strict=True):
+                if value is not None:
+                    role_rows += [each.head, Span(doc, attr.start, attr.end, what), value]
     doc.spans[APPOSITIONS_KEY] = rows
+    if role_rows:
+        doc.spans[ROLES_KEY] = role_rows
+    else:
+        doc.spans.pop(ROLES_KEY, None)
 
 
 def get_appositions(doc: Doc) -> list[Apposition]:
     """The Doc's appositions, less any HEAD or ATTR that retokenizing has cut through."""
+    if not doc.spans.get(APPOSITIONS_KEY):
+        return []
+    return list(_assemble(doc, _read_attrs(doc, TokenFinder(doc))))
+
+
+class StoredAttr(NamedTuple):
+    """One ATTR with its HEAD. Those of one apposition share the object `apposition`."""
+
+    apposition: object
+    label: str
+    confidence: float | None
+    kind: str
+    head: Row
+    attr: Row
+    role: Row | None
+    organization: Row | None
+
+
+def _read_attrs(doc: Doc, tokens: TokenFinder) -> Iterator[StoredAttr]:
     strings = doc.vocab.strings
-    rows = read_rows(doc.spans[APPOSITIONS_KEY]) if has_appositions(doc) else []
-    stored: list[tuple[Span | None, Row, list[Span], list[str]]] = []
+    characters: Callable[[Row], Bounds] = attrgetter("start_char", "end_char")
+    rows = rows_under(doc, ROLES_KEY)
+    roles = {
+        (characters(head), characters(attr), strings[attr.label]): tokens.align(value)
+        for head, attr, value in zip(rows[::3], rows[1::3], rows[2::3], strict=False)
+    }
+    rows, head = rows_under(doc, APPOSITIONS_KEY), None
     for row, details in zip(rows[::2], rows[1::2], strict=False):
-        span = to_span(doc, row)
         if strings[details.kb_id] != "attr":
-            stored.append((span, details, [], []))
-        elif span is not None and stored:
-            *_, attrs, kinds = stored[-1]
-            attrs.append(span)
-            kinds.append(strings[details.label])
-    return [
-        Apposition(
-            head, attrs, kinds, strings[details.label], decode_confidence(strings[details.kb_id])
-        )
-        for head, details, attrs, kinds in stored
-        if head is not None and attrs
-    ]
+            head, confidence = tokens.align(row), decode_confidence(strings[details.kb_id])
+            shared = (object(), strings[details.label], confidence)
+        elif head and (attr := tokens.align(row)):
+            pair = (characters(head), characters(attr))
+            role, organization = roles.get((*pair, "role")), roles.get((*pair, "organization"))
+            yield StoredAttr(*shared, strings[details.label], head, attr, role, organization)
+
+
+def _assemble(doc: Doc, stored: Iterable[StoredAttr]) -> Iterator[Apposition]:
+    place = partial(place_row, doc)
+
+    def place_if_inside(row: Row | None) -> Span | None:
+        return place(row) if row and row.start >= 0 and row.end <= len(doc) else None
+
+    for _, members in groupby(stored, attrgetter("apposition")):
+        _, labels, confidences, kinds, heads, attrs, *extras = zip(*members, strict=True)
+        roles, organizations = (map(place_if_inside, rows) for rows in extras)
+        head, label, confidence = place(heads[0]), labels[0], confidences[0]
+        yield Apposition(head, map(place, attrs), kinds, label, confidence, roles, organizations)
+
+
+class AppositionLayer(Layer[StoredAttr]):
+    def read(self, doc: Doc, tokens: TokenFinder) -> list[StoredAttr]:
+        return list(_read_attrs(doc, tokens))
+
+    def write(self, doc: Doc, items: Sequence[StoredAttr]) -> None:
+        set_appositions(doc, _assemble(doc, items))
+
+    def anchor(self, item: StoredAttr) -> Bounds:
+        return min(item.head.start, item.attr.start), max(item.head.end, item.attr.end)
+
+    def move(self, item: StoredAttr, by: int) -> StoredAttr:
+        return StoredAttr._make((*item[:4], *(row and move_row(row, by) for row in item[4:])))

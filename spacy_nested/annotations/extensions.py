@@ -8,13 +8,17 @@ from typing import Any
 from spacy.tokens import Doc, Span
 
 from spacy_nested.annotations.appositions import get_appositions, set_appositions
+from spacy_nested.annotations.entities import get_entities, get_entity, set_entities
 from spacy_nested.annotations.mentions import (
     get_confidence,
     get_head,
     get_kind,
     get_name,
+    get_parts,
     set_head,
     set_kind,
+    set_name,
+    set_parts,
 )
 from spacy_nested.annotations.nesting import get_children, get_parent
 
@@ -23,16 +27,21 @@ EXTENSIONS: tuple[tuple[Any, str, Callable, Callable | None], ...] = (
     (Span, "head", get_head, set_head),
     (Span, "kind", get_kind, set_kind),
     (Span, "confidence", get_confidence, None),
-    (Span, "name", get_name, None),
+    (Span, "name", get_name, set_name),
+    (Span, "parts", get_parts, set_parts),
+    (Span, "entity", get_entity, None),
     (Span, "parent", get_parent, None),
     (Span, "children", get_children, None),
     (Doc, "appositions", get_appositions, set_appositions),
+    (Doc, "entities", get_entities, set_entities),
 )
 
 
 def _refuse(name: str, span: Span, value: Any) -> None:
     # Without a setter, spaCy would store the value where no one reads it.
-    raise AttributeError(f"span._.{name} is read-only. Only `head` and `kind` can be set.")
+    raise AttributeError(
+        f"span._.{name} is read-only. Only `head`, `kind`, `name` and `parts` can be set."
+    )
 
 
 def register_extensions() -> None:

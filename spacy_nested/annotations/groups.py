@@ -18,9 +18,15 @@ from spacy.tokens import Doc, Span, SpanGroup
 DEFAULT_KEY = "sc"
 PREFIX = "spacy_nested."
 ATTRIBUTES_KEY = f"{PREFIX}attributes.v1"
+SUBSPANS_KEY = f"{PREFIX}subspans.v1"
 NEAR_MISSES_KEY = f"{PREFIX}near_misses.v1"
 APPOSITIONS_KEY = f"{PREFIX}appositions.v1"
+ROLES_KEY = f"{PREFIX}roles.v1"
+ENTITIES_KEY = f"{PREFIX}entities.v1"
+ANNOTATED_LABELS_KEY = f"{PREFIX}annotated_labels.v1"
 
+# A start and an exclusive end.
+Bounds = tuple[int, int]
 # All that tells one mention from another: start_char, end_char, label and id.
 Identity = tuple[int, int, int, int]
 IndexT = TypeVar("IndexT", bound="GroupIndex")
@@ -58,6 +64,10 @@ def read_rows(group: SpanGroup) -> list[Row]:
         return list(map(make_row, struct.iter_unpack(">QQQllll", packed)))
 
 
+def rows_under(doc: Doc, key: str) -> list[Row]:
+    return read_rows(doc.spans[key]) if key in doc.spans else []
+
+
 def is_aligned(doc: Doc, span: Span | Row) -> bool:
     """Whether the token offsets still cover the characters, which retokenizing can undo."""
     if not span.start < span.end <= len(doc):
@@ -81,9 +91,14 @@ class TokenFinder:
         self.starts = dict(zip(starts.tolist(), count()))
         self.ends = dict(zip((starts + doc.to_array(LENGTH)).tolist(), count(1)))
 
-    def find(self, row: Row) -> tuple[int, int] | None:
+    def find(self, row: Row) -> Bounds | None:
         start, end = self.starts.get(row.start_char), self.ends.get(row.end_char)
         return None if start is None or end is None or start >= end else (start, end)
+
+    def align(self, row: Row) -> Row | None:
+        """The row with the tokens that now hold its characters."""
+        bounds = self.find(row)
+        return bounds and make_row((*row[:3], *bounds, *row[5:]))
 
 
 def encode_confidence(confidence: float | None) -> str:
@@ -116,3 +131,7 @@ def index_group(
     if refresh or index is None or index.group is not group or len(index.rows) != len(group):
         index = indexes[key] = build(group)
     return index
+
+
+def forget_index(doc: Doc, key: str) -> None:
+    _indexes.get(doc, {}).pop(key, None)

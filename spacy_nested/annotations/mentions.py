@@ -1,160 +1,263 @@
 """Reading and writing mentions, a group at a time or a span at a time."""
 
-import zlib
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import chain, pairwise
 
-from spacy.attrs import IDX
+import numpy
 from spacy.tokens import Doc, Span, SpanGroup
 
+from spacy_nested.annotations.attributes import (
+    NO_ATTRIBUTES,
+    NO_SUBSPANS,
+    PAIRED_KEYS,
+    decode_attributes,
+    decode_subspans,
+    encode_attributes,
+    encode_subspans,
+    read_attributes,
+    read_pairs,
+    read_subspans,
+    recorded_inside,
+    write_attributes,
+    write_subspans,
+)
 from spacy_nested.annotations.groups import (
     ATTRIBUTES_KEY,
     DEFAULT_KEY,
-    NEAR_MISSES_KEY,
-    TokenFinder,
-    identify,
-    read_rows,
-)
-from spacy_nested.annotations.records import (
-    NO_RECORD,
+    ENTITIES_KEY,
+    SUBSPANS_KEY,
     Bounds,
-    Record,
-    encode_record,
-    read_record,
-    read_records,
-    recorded_inside,
-    take_foreign_records,
-    write_record,
+    Row,
+    TokenFinder,
+    forget_index,
+    identify,
+    is_companion,
+    read_rows,
+    rows_under,
+    to_span,
 )
+from spacy_nested.annotations.layers import Layer, move_row, place_row
+from spacy_nested.annotations.near_misses import set_near_misses
+from spacy_nested.annotations.values import KINDS, Mention
 from spacy_nested.english.names import find_name
 
-KINDS = ("name", "nominal", "pronoun", "other")
-
-
-class Mention(NamedTuple):
-    """A mention as plain values, in token offsets. `name` is derived, and never stored."""
-
-    start: int
-    end: int
-    label: str
-    head: Bounds | None = None
-    kind: str | None = None
-    confidence: float | None = None
-    name: Bounds | None = None
-    kb_id: str = ""
+# A group's member, and its entry in the group's `attrs["scores"]`.
+ScoredRow = tuple[Row, float | None]
 
 
 def set_mentions(
     doc: Doc, key: str, mentions: Iterable[Mention], near_misses: Iterable[Mention] = ()
 ) -> None:
     """Replace `doc.spans[key]`, ordered by start and then longer first."""
-    foreign = take_foreign_records(doc, key)
+    outliving, has_unmarked = _take_outliving_pairs(doc, key)
     # A Span does not know its group, so its id tells it from an equal span of another group.
-    needs_id = key != DEFAULT_KEY or any(not copy.id for copy, _ in foreign)
-    span_id = doc.vocab.strings.add(key) if needs_id else 0
+    group_id = doc.vocab.strings.add(key) if key != DEFAULT_KEY or has_unmarked else 0
     ordered = sorted(mentions, key=lambda mention: (mention.start, -mention.end))
+    twin_ids = _twin_ids(doc, key, ordered)
     # A group copies each Span, so appending to one leaves the garbage collector nothing to scan.
-    spans, rows = SpanGroup(doc, name=key), SpanGroup(doc, name=ATTRIBUTES_KEY)
-    for start, end, label, head, kind, confidence, _, kb_id in ordered:
+    spans = SpanGroup(doc, name=key)
+    attributes, subspans = (SpanGroup(doc, name=name) for name in PAIRED_KEYS)
+    for mention in ordered:
+        start, end, label, head, kind, confidence, name, kb_id, parts = mention
+        span_id = twin_ids.get((start, end, label, *parts), group_id) if parts else group_id
         span = Span(doc, start, end, label, None, None, kb_id or 0, span_id)
         spans.append(span)
         if head is not None or kind is not None or confidence is not None:
-            for row in encode_record(span, head, kind, confidence):
-                rows.append(row)
-    if foreign:
-        written = set(map(identify, spans))
-        rows.extend([row for pair in foreign if identify(pair[0]) not in written for row in pair])
+            for row in encode_attributes(span, head, kind, confidence):
+                attributes.append(row)
+        # Code that knows nothing of names moves a mention without its name.
+        if name and not start <= name[0] < name[1] <= end:
+            name = None
+        if name or parts:
+            for row in chain.from_iterable(encode_subspans(span, name, parts)):
+                subspans.append(row)
     doc.spans[key] = spans
-    if rows:
-        doc.spans[ATTRIBUTES_KEY] = rows
+    written = set(map(identify, spans)) if any(outliving) else set()
+    for group, pairs in zip((attributes, subspans), outliving, strict=True):
+        group.extend([row for pair in pairs if identify(pair[0]) not in written for row in pair])
+        if group:
+            doc.spans[group.name] = group
+    forget_index(doc, ENTITIES_KEY)
     set_near_misses(doc, key, near_misses)
 
 
+def _twin_ids(doc: Doc, key: str, mentions: Sequence[Mention]) -> dict[tuple, int]:
+    """An id for each discontinuous mention that has the bounds and the label of another."""
+    broken = [(*mention[:3], *mention.parts) for mention in mentions if mention.parts]
+    if not broken:
+        return {}
+    counts, seen = Counter(mention[:3] for mention in mentions), Counter[tuple]()
+    ids = {}
+    for twin in broken:
+        if counts[twin[:3]] > 1:
+            seen[twin[:3]] += 1
+            ids[twin] = doc.vocab.strings.add(f"{key}#{seen[twin[:3]]}")
+    return ids
+
+
+def _take_outliving_pairs(doc: Doc, key: str) -> tuple[list[list[tuple[Span, Span]]], bool]:
+    """Remove all attributes, and return those that should outlive `doc.spans[key]`.
+
+    Also tells whether any of them belongs to another group's span that has no id.
+    """
+    if not any(name in doc.spans for name in PAIRED_KEYS):
+        return [[] for _ in PAIRED_KEYS], False
+    strings = doc.vocab.strings
+    in_other_groups = {
+        identify(row)
+        for name, group in doc.spans.items()
+        if name != key and not is_companion(name)
+        for row in read_rows(group)
+    }
+    in_use = in_other_groups.union(map(identify, rows_under(doc, ENTITIES_KEY)))
+
+    def is_own(row: Row) -> bool:
+        if row.id not in strings:
+            return False
+        return key in (strings[row.id] or DEFAULT_KEY, strings[row.id].rpartition("#")[0])
+
+    outliving, has_unmarked = [], False
+    for name in PAIRED_KEYS:
+        rows = [
+            row for row in read_pairs(doc, name) if identify(row[0]) in in_use or not is_own(row[0])
+        ]
+        has_unmarked |= any(not copy.id and identify(copy) in in_other_groups for copy, _ in rows)
+        pairs = ((to_span(doc, copy), to_span(doc, details)) for copy, details in rows)
+        outliving.append([(copy, details) for copy, details in pairs if copy and details])
+        doc.spans.pop(name, None)
+    return outliving, has_unmarked
+
+
 def get_mentions(doc: Doc, key: str, *, names: bool = True) -> list[Mention]:
-    """The mentions of any span group, in its order. Leaving out `names` saves time."""
+    """The mentions of any span group, in its order.
+
+    With `names`, the English rules find a name that is not stored, which takes time.
+    """
     if key not in doc.spans:
         return []
     tokens, strings = TokenFinder(doc), doc.vocab.strings
-    records = read_records(doc, tokens.find)
+    attributes = decode_attributes(read_pairs(doc, ATTRIBUTES_KEY), strings, tokens.find)
+    subspans = decode_subspans(read_pairs(doc, SUBSPANS_KEY), strings, tokens.find)
     mentions = []
     for row in read_rows(doc.spans[key]):
         if (bounds := tokens.find(row)) is None:
             continue
-        record = records.get(identify(row), NO_RECORD)
-        name = None
-        if names and record.kind == "name":
-            span = _find_name(Span(doc, *bounds, row.label, span_id=row.id), record)
-            name = None if span is None else (span.start, span.end)
+        identity = identify(row)
+        head, kind, confidence = attributes.get(identity, NO_ATTRIBUTES)
+        name, parts = subspans.get(identity, NO_SUBSPANS)
+        if names and name is None and kind == "name":
+            name = _bounds(_name_by_rule(Span(doc, *bounds, row.label, span_id=row.id), head))
         label, kb_id = strings[row.label], strings[row.kb_id]
-        head, kind, confidence = record
-        mentions.append(Mention(*bounds, label, head, kind, confidence, name, kb_id))
+        mentions.append(Mention(*bounds, label, head, kind, confidence, name, kb_id, parts))
     return mentions
 
 
-def set_near_misses(doc: Doc, key: str, near_misses: Iterable[Mention]) -> None:
-    # They outnumber the mentions and few are ever read, so they are plain values in `attrs`.
-    stored = dict(doc.spans.pop(NEAR_MISSES_KEY).attrs) if NEAR_MISSES_KEY in doc.spans else {}
-    stored.pop(key, None)
-    if rows := [near_miss[:6] for near_miss in near_misses]:
-        stored[key] = {"tokens": _checksum_tokens(doc), "rows": rows}
-    if stored:
-        doc.spans[NEAR_MISSES_KEY] = SpanGroup(doc, name=NEAR_MISSES_KEY, attrs=stored)
-
-
-def get_near_misses(doc: Doc, key: str) -> list[Mention]:
-    """Scored spans that are not in `doc.spans[key]`. Retokenizing and `from_docs` lose them."""
-    stored = doc.spans[NEAR_MISSES_KEY].attrs.get(key) if NEAR_MISSES_KEY in doc.spans else None
-    if stored is None or stored["tokens"] != _checksum_tokens(doc):
-        return []
-    return [
-        Mention(start, end, label, head and tuple(head), kind, confidence)
-        for start, end, label, head, kind, confidence in stored["rows"]
-    ]
-
-
-def _checksum_tokens(doc: Doc) -> int:
-    return zlib.crc32(doc.to_array(IDX).astype("<u8").tobytes())
-
-
 def get_head(mention: Span) -> Span | None:
-    head = read_record(mention).head
+    head = read_attributes(mention).head
     return None if head is None else mention.doc[head[0] : head[1]]
 
 
 def get_kind(mention: Span) -> str | None:
-    return read_record(mention).kind
+    return read_attributes(mention).kind
 
 
 def get_confidence(mention: Span) -> float | None:
-    return read_record(mention).confidence
+    return read_attributes(mention).confidence
 
 
 def get_name(mention: Span) -> Span | None:
-    """The bare proper name, or None unless the mention's kind is "name"."""
-    return _find_name(mention, read_record(mention))
+    """The bare proper name: the stored one, or else by rule if the mention's kind is "name"."""
+    if name := read_subspans(mention).name:
+        return mention.doc[name[0] : name[1]]
+    head, kind, _ = read_attributes(mention)
+    return _name_by_rule(mention, head) if kind == "name" else None
 
 
-def _find_name(mention: Span, record: Record) -> Span | None:
-    if record.kind != "name":
-        return None
-    return find_name(mention, record.head, recorded_inside(mention))
+def _name_by_rule(mention: Span, head: Bounds | None) -> Span | None:
+    return find_name(mention, head, recorded_inside(mention))
+
+
+def get_parts(mention: Span) -> tuple[Span, ...]:
+    """The unbroken runs of tokens that make up the mention: one, unless it is discontinuous."""
+    parts = read_subspans(mention).parts
+    return tuple(mention.doc[start:end] for start, end in parts) if parts else (mention,)
 
 
 def set_head(mention: Span, head: Span | None) -> None:
-    if head is not None and not (
-        isinstance(head, Span)
-        and head.doc is mention.doc
-        and mention.start <= head.start < head.end <= mention.end
-    ):
-        raise ValueError(
-            f"The head of {mention.text!r} must be a Span inside it, such as doc[i : i + 1], "
-            f"or None. Got the {type(head).__name__} {str(head)!r}."
-        )
-    bounds = None if head is None else (head.start, head.end)
-    write_record(mention, read_record(mention)._replace(head=bounds))
+    _check_inside(mention, head, "head")
+    write_attributes(mention, read_attributes(mention)._replace(head=_bounds(head)))
 
 
 def set_kind(mention: Span, kind: str | None) -> None:
+    """Any kind but "name" also removes a stored name."""
     if kind is not None and kind not in KINDS:
         raise ValueError(f"A mention's kind is one of {', '.join(KINDS)} or None, not {kind!r}.")
-    write_record(mention, read_record(mention)._replace(kind=kind))
+    write_attributes(mention, read_attributes(mention)._replace(kind=kind))
+    if kind != "name":
+        write_subspans(mention, read_subspans(mention)._replace(name=None))
+
+
+def set_name(mention: Span, name: Span | None) -> None:
+    """A name also makes the kind "name". None removes the name, and that kind with it."""
+    _check_inside(mention, name, "name")
+    write_subspans(mention, read_subspans(mention)._replace(name=_bounds(name)))
+    attributes = read_attributes(mention)
+    if (name is None) == (attributes.kind == "name"):
+        write_attributes(mention, attributes._replace(kind=None if name is None else "name"))
+
+
+def set_parts(mention: Span, parts: Iterable[Span] | None) -> None:
+    given = [mention] if parts is None else list(parts)
+    for part in given:
+        _check_inside(mention, part, "part")
+    bounds = sorted((part.start, part.end) for part in given)
+    if (
+        not bounds
+        or (bounds[0][0], bounds[-1][1]) != (mention.start, mention.end)
+        or any(left[1] > right[0] for left, right in pairwise(bounds))
+    ):
+        raise ValueError(
+            f"The parts of {mention.text!r} must hold its first token and its last, and must not "
+            f"overlap. Got {[part.text for part in given]}."
+        )
+    write_subspans(mention, read_subspans(mention)._replace(parts=tuple(bounds)))
+
+
+def _check_inside(mention: Span, span: Span | None, what: str) -> None:
+    if span is not None and not (
+        isinstance(span, Span)
+        and span.doc is mention.doc
+        and mention.start <= span.start < span.end <= mention.end
+    ):
+        raise ValueError(
+            f"The {what} of {mention.text!r} must be a Span inside it, such as doc[i : i + 1]. "
+            f"Got the {type(span).__name__} {str(span)!r}."
+        )
+
+
+def _bounds(span: Span | None) -> Bounds | None:
+    return None if span is None else (span.start, span.end)
+
+
+class SpanLayer(Layer[ScoredRow]):
+    """Any group of spans, with the scores that we and `spancat` put in its `attrs`."""
+
+    def read(self, doc: Doc, tokens: TokenFinder) -> list[ScoredRow]:
+        group = doc.spans[self.key]
+        scores = group.attrs.get("scores")
+        if numpy.shape(scores) != (len(group),):  # type: ignore[arg-type]
+            scores = [None] * len(group)
+        scored = zip(map(tokens.align, read_rows(group)), scores, strict=True)  # type: ignore[arg-type]
+        return [(row, score) for row, score in scored if row]
+
+    def write(self, doc: Doc, items: Sequence[ScoredRow]) -> None:
+        doc.spans[self.key] = [place_row(doc, row) for row, _ in items]
+        if None not in (scores := [score for _, score in items]):
+            doc.spans[self.key].attrs["scores"] = numpy.array(scores, dtype="float32")
+
+    def anchor(self, item: ScoredRow) -> Bounds:
+        return item[0].start, item[0].end
+
+    def move(self, item: ScoredRow, by: int) -> ScoredRow:
+        return move_row(item[0], by), item[1]

@@ -39,7 +39,7 @@ def find_parents(bounds: Sequence[tuple[int, int]]) -> list[int | None]:
     return [parent_of[span] for span in bounds]
 
 
-class Tree(GroupIndex):
+class Nesting(GroupIndex):
     def __init__(self, group: SpanGroup):
         super().__init__(group)
         bounds = [(row.start_char, row.end_char) for row in self.rows]
@@ -63,7 +63,7 @@ class Tree(GroupIndex):
         return True
 
 
-def _locate(mention: Span, *, with_children: bool = False) -> tuple[Tree, int] | None:
+def _locate(mention: Span, *, with_children: bool = False) -> tuple[Nesting, int] | None:
     """The tree of the mention's group, and its position there.
 
     A Span does not know its group. We try the one that its id names, "sc", then the others.
@@ -74,13 +74,13 @@ def _locate(mention: Span, *, with_children: bool = False) -> tuple[Tree, int] |
     strings = doc.vocab.strings
     keys = [key for key in doc.spans if not is_companion(key)]
     for key in sorted(keys, key=lambda key: (strings[key] != mention.id, key != DEFAULT_KEY)):
-        tree = index_group(doc, key, Tree)
-        position = tree.positions.get(identify(mention))
-        if position is not None and not tree.is_current(position, with_children=with_children):
-            tree = index_group(doc, key, Tree, refresh=True)
-            position = tree.positions.get(identify(mention))
+        nesting = index_group(doc, key, Nesting)
+        position = nesting.positions.get(identify(mention))
+        if position is not None and not nesting.is_current(position, with_children=with_children):
+            nesting = index_group(doc, key, Nesting, refresh=True)
+            position = nesting.positions.get(identify(mention))
         if position is not None:
-            return tree, position
+            return nesting, position
     return None
 
 
@@ -88,17 +88,19 @@ def get_parent(mention: Span) -> Span | None:
     """The smallest longer mention of the same group around this one."""
     if (found := _locate(mention)) is None:
         return None
-    tree, position = found
-    parent = tree.parents[position]
-    return None if parent is None else to_span(mention.doc, tree.rows[parent])
+    nesting, position = found
+    parent = nesting.parents[position]
+    return None if parent is None else to_span(mention.doc, nesting.rows[parent])
 
 
 def get_children(mention: Span) -> tuple[Span, ...]:
     """The mentions whose parent this is, in the order of the text."""
     if (found := _locate(mention, with_children=True)) is None:
         return ()
-    tree, position = found
-    spans = (to_span(mention.doc, tree.rows[child]) for child in tree.children.get(position, ()))
+    nesting, position = found
+    spans = (
+        to_span(mention.doc, nesting.rows[child]) for child in nesting.children.get(position, ())
+    )
     return tuple(span for span in spans if span is not None)
 
 
@@ -106,5 +108,5 @@ def get_depth(mention: Span) -> int:
     """How many ancestors the mention has."""
     if (found := _locate(mention)) is None:
         return 0
-    tree, position = found
-    return tree.depths[position]
+    nesting, position = found
+    return nesting.depths[position]

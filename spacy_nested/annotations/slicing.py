@@ -1,75 +1,56 @@
-"""Cutting a Doc without losing its annotations, which `Span.as_doc` erases."""
+"""Cutting, joining and realigning Docs without losing their annotations."""
 
-from bisect import bisect_left
-from collections.abc import Iterable, Iterator
-from typing import Any, Generic, TypeVar
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy
-from spacy.attrs import ENT_IOB, HEAD, ORTH, SPACY
+from spacy.attrs import DEP, ENT_IOB, HEAD, ORTH, SENT_START, SPACY
 from spacy.tokens import Doc, Span
 
-from spacy_nested.annotations.appositions import (
-    Apposition,
-    get_appositions,
-    has_appositions,
-    set_appositions,
+from spacy_nested.annotations import groups
+from spacy_nested.annotations.annotated_labels import AnnotatedLabelsLayer
+from spacy_nested.annotations.appositions import AppositionLayer
+from spacy_nested.annotations.attributes import PairLayer
+from spacy_nested.annotations.entities import EntityLayer
+from spacy_nested.annotations.groups import Bounds, TokenFinder, is_companion
+from spacy_nested.annotations.layers import Layer, Slicer
+from spacy_nested.annotations.mentions import SpanLayer
+from spacy_nested.annotations.near_misses import NearMissLayer
+
+_INSIDE_ENTITY = 1
+_COMPANION_LAYERS: tuple[Layer, ...] = (
+    PairLayer(groups.ATTRIBUTES_KEY),
+    PairLayer(groups.SUBSPANS_KEY),
+    AppositionLayer(groups.APPOSITIONS_KEY),
+    EntityLayer(groups.ENTITIES_KEY),
+    AnnotatedLabelsLayer(groups.ANNOTATED_LABELS_KEY),
 )
-from spacy_nested.annotations.groups import (
-    ATTRIBUTES_KEY,
-    Row,
-    TokenFinder,
-    is_companion,
-    read_rows,
-)
-from spacy_nested.annotations.mentions import Mention, get_near_misses, set_near_misses
-from spacy_nested.annotations.records import Bounds
-
-Item = TypeVar("Item")
-INSIDE_ENTITY = 1
 
 
-class Placed(Generic[Item]):
-    """Items with token bounds, from which those of one slice are found without a full scan."""
-
-    def __init__(self, items: Iterable[tuple[int, int, Item]]):
-        self.items = list(items)
-        self.starts = sorted((start, order) for order, (start, _, _) in enumerate(self.items))
-
-    def within(self, start: int, end: int) -> list[Item]:
-        """The items that fit, in their first order."""
-        near = self.starts[bisect_left(self.starts, (start,)) : bisect_left(self.starts, (end,))]
-        items = (self.items[order] for order in sorted(order for _, order in near))
-        return [item for _, item_end, item in items if item_end <= end]
+def read_layers(doc: Doc) -> dict[Layer, list]:
+    """Every layer that the Doc has, with its items."""
+    keys = [key for key in doc.spans if not is_companion(key)]
+    layers = [kind(key) for kind in (SpanLayer, NearMissLayer) for key in keys]
+    layers += [layer for layer in _COMPANION_LAYERS if layer.key in doc.spans]
+    tokens = TokenFinder(doc)
+    return {layer: layer.read(doc, tokens) for layer in layers}
 
 
 def slice_doc(doc: Doc, start: int, end: int) -> Doc:
-    """Like `doc[start:end].as_doc()`, with the span groups, attributes and appositions that fit."""
+    """Like `doc[start:end].as_doc()`, with the span groups and all our annotations that fit."""
     return next(slice_many(doc, [(start, end)]))
 
 
 def slice_many(doc: Doc, bounds: Iterable[Bounds]) -> Iterator[Doc]:
     """`slice_doc` for each (start, end), reading the whole Doc only once."""
-    groups = {
-        key: _place_rows(doc, key, 2 if key == ATTRIBUTES_KEY else 1)
-        for key in doc.spans
-        if key == ATTRIBUTES_KEY or not is_companion(key)
-    }
-    near_misses = {
-        key: Placed((miss.start, miss.end, miss) for miss in get_near_misses(doc, key))
-        for key in groups
-    }
-    appositions = Placed((each.head.start, each.head.end, each) for each in get_appositions(doc))
+    slicers = [Slicer(layer, items) for layer, items in read_layers(doc).items()]
     columns = list(Doc._get_array_attrs())
     tokens = doc.to_array(columns)
     for start, end in bounds:
-        piece = _slice_tokens(doc[start:end], columns, tokens)
-        for key, placed in groups.items():
-            fitting = placed.within(start, end)
-            piece.spans[key] = [_move(row, piece, start) for rows in fitting for row in rows]
-            if misses := near_misses[key].within(start, end):
-                set_near_misses(piece, key, [_move_mention(miss, start) for miss in misses])
-        if has_appositions(doc):
-            set_appositions(piece, _move_appositions(appositions.within(start, end), piece, start))
+        span = doc[start:end]
+        piece = _slice_tokens(span, columns, tokens)
+        for slicer in slicers:
+            slicer.write_slice(piece, span.start)
         yield piece
 
 
@@ -77,48 +58,38 @@ def _slice_tokens(span: Span, columns: list, tokens: Any) -> Doc:
     rows = tokens[span.start : span.end]
     heads = rows[:, columns.index(HEAD)].astype("int64") + numpy.arange(len(rows))
     edges = tokens[span.start : span.end + 1 : len(span) or 1, columns.index(ENT_IOB)]
-    if ((heads < 0) | (heads >= len(rows))).any() or INSIDE_ENTITY in edges:
+    if ((heads < 0) | (heads >= len(rows))).any() or _INSIDE_ENTITY in edges:
         # This mends cut arcs and entities, but reads the whole Doc to do so.
         return span.as_doc()
     words, spaces = (rows[:, columns.index(column)].tolist() for column in (ORTH, SPACY))
     return Doc(span.doc.vocab, words=words, spaces=spaces).from_array(columns, rows)
 
 
-def _place_rows(doc: Doc, key: str, together: int) -> Placed[list[Row]]:
-    """A group's rows, in runs of `together` that lie within the first of each run."""
-    tokens, rows = TokenFinder(doc), read_rows(doc.spans[key])
-    placed = []
-    for at in range(0, len(rows), together):
-        run = [
-            Row(row.id, row.kb_id, row.label, *bounds, row.start_char, row.end_char)
-            for row in rows[at : at + together]
-            if (bounds := tokens.find(row))
-        ]
-        if len(run) == together:
-            placed.append((run[0].start, run[0].end, run))
-    return Placed(placed)
+def join_docs(docs: Iterable[Doc], *, words: Sequence[str] | None = None) -> Doc:
+    """The inverse of `slice_many`: the texts end to end, with no space added.
 
-
-def _move(span: Span | Row, piece: Doc, offset: int) -> Span:
-    start, end = span.start - offset, span.end - offset
-    return Span(piece, start, end, span.label, kb_id=span.kb_id, span_id=span.id)
-
-
-def _move_mention(mention: Mention, offset: int) -> Mention:
-    head = mention.head and (mention.head[0] - offset, mention.head[1] - offset)
-    return mention._replace(start=mention.start - offset, end=mention.end - offset, head=head)
-
-
-def _move_appositions(
-    appositions: Iterable[Apposition], piece: Doc, offset: int
-) -> Iterator[Apposition]:
-    for each in appositions:
-        fitting = [
-            (_move(attr, piece, offset), kind)
-            for attr, kind in zip(each.attrs, each.kinds, strict=True)
-            if offset <= attr.start and attr.end <= offset + len(piece)
-        ]
-        if fitting:
-            attrs, kinds = zip(*fitting, strict=True)
-            head = _move(each.head, piece, offset)
-            yield Apposition(head, attrs, kinds, each.label_, each.confidence)
+    Each Doc is read once and let go, and tensors and `user_data` are left behind. Entities of
+    different Docs stay apart. `words` spells every token anew, such as with its carriage returns.
+    """
+    columns = list(Doc._get_array_attrs())
+    layers: dict[Layer, list] = {}
+    arrays, n_tokens, vocab = [], 0, None
+    for doc in docs:
+        if vocab is not None and doc.vocab is not vocab:
+            raise ValueError("The Docs to join must share one vocab.")
+        for layer, items in read_layers(doc).items():
+            layers.setdefault(layer, []).extend(layer.move(item, n_tokens) for item in items)
+        arrays.append(doc.to_array(columns))
+        n_tokens, vocab = n_tokens + len(doc), doc.vocab
+    if vocab is None:
+        raise ValueError("Give one or more Docs to join.")
+    tokens = numpy.concatenate(arrays)
+    orths, spaces = (tokens[:, columns.index(column)].tolist() for column in (ORTH, SPACY))
+    joined = Doc(vocab, words=orths if words is None else list(words), spaces=spaces)
+    # A parse decides where sentences start, and without one the heads mean nothing.
+    unused = (SENT_START,) if tokens[:, columns.index(DEP)].any() else (HEAD, DEP)
+    kept = [at for at, column in enumerate(columns) if column not in (ORTH, SPACY, *unused)]
+    joined.from_array([columns[at] for at in kept], tokens[:, kept])
+    for layer, items in layers.items():
+        layer.write(joined, items)
+    return joined

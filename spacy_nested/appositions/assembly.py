@@ -6,8 +6,7 @@ from itertools import compress
 import numpy
 from spacy.tokens import Span
 
-from spacy_nested.annotations import Apposition
-from spacy_nested.annotations.records import Bounds
+from spacy_nested.annotations import Apposition, Bounds
 from spacy_nested.appositions.acronyms import abbreviates
 from spacy_nested.appositions.links import Chain
 from spacy_nested.appositions.people import find_ages, find_titles

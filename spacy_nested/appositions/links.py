@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy
 
-from spacy_nested.annotations.records import Bounds
+from spacy_nested.annotations import Bounds
 from spacy_nested.appositions.syntax.arrays import Array, rank_in_groups
 from spacy_nested.appositions.syntax.candidates import Candidates
 

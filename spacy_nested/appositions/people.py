@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy
 
-from spacy_nested.annotations.records import Bounds
+from spacy_nested.annotations import Bounds
 from spacy_nested.appositions.syntax.arrays import (
     Array,
     next_where,

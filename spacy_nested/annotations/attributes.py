@@ -1,0 +1,237 @@
+"""The attributes of mentions, as pairs of rows in two companion groups.
+
+The first row of a pair copies the mention. Under `ATTRIBUTES_KEY` a mention has one pair: the copy
+has the confidence as its `kb_id`, and the second row has the kind as its label, and covers the head
+if its `kb_id` is "head". Under `SUBSPANS_KEY` it has any number: the second row is labelled "name"
+or "part", or has no label once it is no longer used.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, pairwise, zip_longest
+from typing import NamedTuple
+
+from spacy.strings import StringStore
+from spacy.tokens import Doc, Span, SpanGroup
+
+from spacy_nested.annotations.groups import (
+    ATTRIBUTES_KEY,
+    ENTITIES_KEY,
+    SUBSPANS_KEY,
+    Bounds,
+    GroupIndex,
+    Identity,
+    Row,
+    TokenFinder,
+    decode_confidence,
+    encode_confidence,
+    forget_index,
+    identify,
+    index_group,
+    is_aligned,
+    make_row,
+    row_values,
+    rows_under,
+    to_span,
+)
+from spacy_nested.annotations.layers import Layer, move_row, place_row
+
+PAIRED_KEYS = (ATTRIBUTES_KEY, SUBSPANS_KEY)
+Pair = tuple[Row, Row]
+Locate = Callable[[Row], Bounds | None]
+
+
+class Attributes(NamedTuple):
+    head: Bounds | None = None
+    kind: str | None = None
+    confidence: float | None = None
+
+
+class Subspans(NamedTuple):
+    name: Bounds | None = None
+    parts: tuple[Bounds, ...] | None = None
+
+
+NO_ATTRIBUTES, NO_SUBSPANS = Attributes(), Subspans()
+
+
+def read_pairs(doc: Doc, key: str) -> Iterator[Pair]:
+    rows = rows_under(doc, key)
+    return zip(rows[::2], rows[1::2], strict=False)
+
+
+def decode_attributes(
+    pairs: Iterable[Pair], strings: StringStore, locate: Locate
+) -> dict[Identity, Attributes]:
+    """A mention whose pairs disagree has no attributes."""
+    decoded: dict[Identity, Attributes] = {}
+    for copy, details in pairs:
+        attributes = Attributes(
+            locate(details) if details.kb_id else None,
+            strings[details.label] or None,
+            decode_confidence(strings[copy.kb_id]),
+        )
+        if decoded.setdefault(identify(copy), attributes) != attributes:
+            decoded[identify(copy)] = NO_ATTRIBUTES
+    return decoded
+
+
+def decode_subspans(
+    pairs: Iterable[Pair], strings: StringStore, locate: Locate
+) -> dict[Identity, Subspans]:
+    """A mention with two names has none, and one whose parts are broken or overlap is whole."""
+    names: dict[Identity, Bounds | None] = {}
+    parts: dict[Identity, set[Bounds | None]] = defaultdict(set)
+    name_label = strings["name"]
+    for copy, subspan in pairs:
+        if subspan.label == name_label:
+            name = locate(subspan)
+            if names.setdefault(identify(copy), name) != name:
+                names[identify(copy)] = None
+        elif subspan.label:
+            parts[identify(copy)].add(locate(subspan))
+    decoded = {identity: Subspans(name) for identity, name in names.items()}
+    for identity, found in parts.items():
+        whole = sorted(filter(None, found))
+        if len(whole) == len(found) and all(a[1] <= b[0] for a, b in pairwise(whole)):
+            decoded[identity] = Subspans(names.get(identity), tuple(whole))
+    return decoded
+
+
+def encode_attributes(
+    mention: Span, head: Bounds | None, kind: str | None, confidence: float | None
+) -> tuple[Span, Span]:
+    doc, start, end = mention.doc, mention.start, mention.end
+    copy = Span(doc, start, end, mention.label, None, None, encode_confidence(confidence))
+    copy.id = mention.id
+    if head is None:
+        return copy, Span(doc, start, end, kind or 0)
+    return copy, Span(doc, head[0], head[1], kind or 0, None, None, "head")
+
+
+def encode_subspans(
+    mention: Span, name: Bounds | None, parts: Sequence[Bounds] | None
+) -> list[tuple[Span, Span]]:
+    pairs = [(mention, Span(mention.doc, *name, "name"))] if name else []
+    if parts and len(parts) > 1:
+        pairs += [(mention, Span(mention.doc, *part, "part")) for part in parts]
+    return pairs
+
+
+class PairIndex(GroupIndex):
+    def __init__(self, group: SpanGroup):
+        super().__init__(group)
+        self.positions: dict[Identity, list[int]] = defaultdict(list)
+        self.by_start: dict[int, list[Row]] = defaultdict(list)
+        for position in range(0, len(self.rows) - 1, 2):
+            self.register(position)
+
+    def register(self, position: int) -> None:
+        copy = self.rows[position]
+        self.positions[identify(copy)].append(position)
+        self.by_start[copy.start_char].append(copy)
+
+
+def _pairs_of(mention: Span, key: str) -> list[Pair]:
+    """A span whose tokens have moved has none."""
+    if key not in mention.doc.spans or not is_aligned(mention.doc, mention):
+        return []
+    index = index_group(mention.doc, key, PairIndex)
+    positions = index.positions.get(identify(mention), ())
+    return [(index.rows[at], index.rows[at + 1]) for at in positions]
+
+
+def _locator(doc: Doc) -> Locate:
+    def locate(row: Row) -> Bounds | None:
+        span = to_span(doc, row)
+        return None if span is None else (span.start, span.end)
+
+    return locate
+
+
+def read_attributes(mention: Span) -> Attributes:
+    pairs = _pairs_of(mention, ATTRIBUTES_KEY)
+    decoded = decode_attributes(pairs, mention.doc.vocab.strings, _locator(mention.doc))
+    return decoded.get(identify(mention), NO_ATTRIBUTES)
+
+
+def read_subspans(mention: Span) -> Subspans:
+    if not (pairs := _pairs_of(mention, SUBSPANS_KEY)):
+        return NO_SUBSPANS
+    decoded = decode_subspans(pairs, mention.doc.vocab.strings, _locator(mention.doc))
+    return decoded.get(identify(mention), NO_SUBSPANS)
+
+
+def write_attributes(mention: Span, attributes: Attributes) -> None:
+    pair = encode_attributes(mention, *attributes)
+    _replace_pairs(mention, ATTRIBUTES_KEY, [pair], spare=pair)
+
+
+def write_subspans(mention: Span, subspans: Subspans) -> None:
+    pairs = encode_subspans(mention, *subspans)
+    if pairs or SUBSPANS_KEY in mention.doc.spans:
+        unused = Span(mention.doc, mention.start, mention.end)
+        _replace_pairs(mention, SUBSPANS_KEY, pairs, spare=(mention, unused))
+
+
+def _replace_pairs(
+    mention: Span, key: str, pairs: Sequence[tuple[Span, Span]], spare: tuple[Span, Span]
+) -> None:
+    """Takes constant time, so a place that is left over is filled with `spare`, not removed."""
+    doc = mention.doc
+    group = doc.spans.setdefault(key)
+    index = index_group(doc, key, PairIndex)
+    for position, pair in list(zip_longest(index.positions.get(identify(mention), ()), pairs)):
+        first, second = pair or spare
+        rows = [make_row(row_values(first)), make_row(row_values(second))]
+        if position is None:
+            # `extend` reserves exactly two more places, so it copies the whole group each time.
+            group.append(first)
+            group.append(second)
+            index.rows += rows
+            index.register(len(group) - 2)
+        else:
+            group[position], group[position + 1] = first, second
+            index.rows[position : position + 2] = rows
+    # That index remembers the names of entities.
+    forget_index(doc, ENTITIES_KEY)
+
+
+def recorded_inside(mention: Span) -> list[Span]:
+    """The mentions with attributes within this one, which include any that were filtered out."""
+    doc = mention.doc
+    by_start = index_group(doc, ATTRIBUTES_KEY, PairIndex).by_start
+    spans = (
+        to_span(doc, row)
+        for token in mention
+        for row in by_start.get(token.idx, ())
+        if row.id == mention.id
+        and row.end_char <= mention.end_char
+        and (row.start_char, row.end_char) != (mention.start_char, mention.end_char)
+    )
+    return [span for span in spans if span is not None]
+
+
+class PairLayer(Layer[Pair]):
+    def read(self, doc: Doc, tokens: TokenFinder) -> list[Pair]:
+        pairs = []
+        broken_parts = set()
+        for first, second in read_pairs(doc, self.key):
+            copy, details = tokens.align(first), tokens.align(second)
+            if copy and details:
+                pairs.append((copy, details))
+            elif copy and self.key == ATTRIBUTES_KEY:
+                # The head is lost, but not the kind and the confidence.
+                pairs.append((copy, copy._replace(id=0, kb_id=0, label=second.label)))
+            elif doc.vocab.strings[second.label] == "part":
+                broken_parts.add((identify(first), second.label))
+        return [pair for pair in pairs if (identify(pair[0]), pair[1].label) not in broken_parts]
+
+    def write(self, doc: Doc, items: Sequence[Pair]) -> None:
+        doc.spans[self.key] = [place_row(doc, row) for row in chain.from_iterable(items)]
+
+    def anchor(self, item: Pair) -> Bounds:
+        return item[0].start, item[0].end
+
+    def move(self, item: Pair, by: int) -> Pair:
+        return move_row(item[0], by), move_row(item[1], by)

@@ -1,0 +1,148 @@
+import gc
+import pickle
+import weakref
+
+import pytest
+import spacy
+from spacy.tokens import Doc, DocBin, Span
+
+from spacy_nested import Apposition, Entity
+from spacy_nested.annotations import (
+    Mention,
+    get_annotated_labels,
+    get_mentions,
+    has_entities,
+    join_docs,
+    set_annotated_labels,
+    set_mentions,
+    slice_doc,
+    slice_many,
+)
+
+
+@pytest.fixture
+def varga(blank):
+    doc = blank("Ms Varga left. Elena\nVarga, head of Acme, said she had arm pain and swelling. ")
+    mentions = [
+        Mention(0, 2, "place", (1, 2), "name", 0.5, (1, 2)),
+        Mention(4, 7, "person", (4, 7), "name", 0.9, (4, 7)),
+        Mention(10, 11, "organization", (10, 11), "name", 0.9, (10, 11)),
+        Mention(13, 14, "person", (13, 14), "pronoun", 0.8),
+        Mention(15, 19, "sign", (18, 19), "nominal", 0.7, parts=((15, 16), (18, 19))),
+        Mention(15, 19, "sign", (16, 17), "nominal", 0.6),
+    ]
+    set_mentions(doc, "sc", mentions)
+    assert get_mentions(doc, "sc") == mentions
+    ms, elena, acme, she, swelling, _ = doc.spans["sc"]
+    head = Span(doc, 8, 11, "description")
+    doc._.appositions = [Apposition(elena, [head], roles=[doc[8:9]], organizations=[acme])]
+    doc._.entities = [Entity([swelling]), Entity([she, elena, ms], [head], 0.75), Entity([acme])]
+    set_annotated_labels(doc, ["person", "sign"])
+    return doc
+
+
+def contents(doc):
+    entities = [
+        (
+            each.name,
+            each.aliases,
+            each.confidence,
+            [span.text for span in each.mentions],
+            *[(span.text, span.label_) for span in each.descriptions],
+        )
+        for each in doc._.entities
+    ]
+    roles = [str((each.roles, each.organizations)) for each in doc._.appositions]
+    return entities, roles, [[part.text for part in span._.parts] for span in doc.spans["sc"]]
+
+
+def test_an_entity_has_its_fullest_name_and_the_others_as_aliases(varga):
+    assert contents(varga)[0] == [
+        (
+            "Elena Varga",
+            ("Varga",),
+            0.75,
+            ["Ms Varga", "Elena\nVarga", "she"],
+            ("head of Acme", "description"),
+        ),
+        ("Acme", (), None, ["Acme"]),
+        ("", (), None, ["arm pain and swelling"]),
+    ]
+    assert [entity.label_ for entity in varga._.entities] == ["person", "organization", "sign"]
+
+
+def test_a_mention_finds_its_entity(varga, blank):
+    ms, elena, acme, she, swelling, _ = varga.spans["sc"]
+    assert ms._.entity == she._.entity == varga[13:14]._.entity != acme._.entity
+    assert len({span._.entity for span in (ms, elena, she, acme, swelling)}) == 3
+    assert {acme._.entity} == {Entity([acme])}
+    assert varga[2:3]._.entity is None
+    plain = blank("Ann")
+    assert (plain[:]._.entity, plain._.entities, has_entities(plain)) == (None, [], False)
+
+
+def test_an_entity_follows_a_corrected_name(varga):
+    ms = varga.spans["sc"][0]
+    assert ms._.entity.aliases == ("Varga",)
+    ms._.name = ms[:]
+    assert ms._.entity.aliases == ("Ms Varga",)
+
+
+def test_entities_survive_filters_on_mentions(varga):
+    before, pronoun = contents(varga)[0], get_mentions(varga, "sc")[3]
+    varga.spans["sc"] = [varga.spans["sc"][3]]
+    assert contents(varga)[0] == before
+    set_mentions(varga, "sc", [pronoun])
+    assert contents(varga)[0] == before
+    assert varga.spans["sc"][0]._.entity.name == "Elena Varga"
+
+
+def test_an_entity_without_spans_is_refused(varga):
+    for mentions in ([], [varga[1:1]], varga[0:2]):
+        with pytest.raises(ValueError, match="one or more Spans"):
+            Entity(mentions)
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        lambda doc: next(
+            DocBin().from_bytes(DocBin(docs=[doc]).to_bytes()).get_docs(spacy.vocab.Vocab())
+        ),
+        lambda doc: pickle.loads(pickle.dumps(doc)),
+        lambda doc: Doc.from_docs([doc]),
+        lambda doc: join_docs([doc]),
+        lambda doc: slice_doc(doc, 0, len(doc)),
+    ],
+)
+def test_every_layer_survives_a_copy(varga, copy):
+    copied = copy(varga)
+    assert contents(copied) == contents(varga)
+    assert get_mentions(copied, "sc", names=False) == get_mentions(varga, "sc")
+    assert get_annotated_labels(copied) == {"person", "sign"}
+
+
+@pytest.mark.parametrize("join", [Doc.from_docs, join_docs])
+def test_joined_docs_keep_their_entities_apart_and_their_common_labels(varga, blank, join):
+    other, empty = varga.copy(), blank("")
+    set_annotated_labels(other, ["person", "place"])
+    set_annotated_labels(empty, ["person"])
+    joined = join([varga, empty, other, blank("Fully annotated.")])
+    assert contents(joined) == tuple(2 * layer for layer in contents(varga))
+    assert get_annotated_labels(joined) == get_annotated_labels(empty) == {"person"}
+
+
+def test_a_slice_keeps_the_members_of_an_entity_that_fit(varga):
+    first, second = slice_many(varga, [(0, 4), (4, 10)])
+    assert contents(first)[0] == [("Varga", (), 0.75, ["Ms Varga"])]
+    assert contents(second)[:2] == ([("Elena Varga", (), 0.75, ["Elena\nVarga"])], [])
+    assert get_annotated_labels(second) == {"person", "sign"}
+
+
+def test_reading_entities_does_not_keep_the_doc_alive(varga):
+    doc = varga.copy()
+    assert doc.spans["sc"][0]._.entity.name == "Elena Varga"
+    alive = weakref.ref(doc)
+    del doc
+    gc.collect()
+    assert alive() is None
