@@ -4,10 +4,11 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-from spacy_nested.formats.docs import doc_id, make_standoff
-from spacy_nested.formats.jsonl import to_json
+from spacy_nested.formats.docs import make_standoff
+from spacy_nested.formats.jsonl_writer import to_json
 from spacy_nested.formats.reading import read_docs
 from spacy_nested.formats.tally import Tally
+from spacy_nested.formats.user_data import doc_id
 
 __all__ = ["Tally", "doc_id", "doc_to_json", "read_docs"]
 

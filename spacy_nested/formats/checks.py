@@ -1,19 +1,29 @@
-"""What every record must satisfy, whatever format it came from."""
+"""What every document must satisfy, whatever format it came from."""
 
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from spacy_nested.annotations import ATTR_KINDS, KINDS
 from spacy_nested.errors import InputError
-from spacy_nested.formats.files import MAX_NESTING
-from spacy_nested.formats.standoff import CharBounds, Standoff, StandoffMention
+from spacy_nested.formats.files import MAX_DOCUMENT_CHARS, MAX_NESTING
+from spacy_nested.formats.standoff import (
+    DESCRIPTION_KINDS,
+    CharBounds,
+    Description,
+    MentionIdentity,
+    Standoff,
+    StandoffApposition,
+    StandoffAttr,
+    StandoffEntity,
+    StandoffMention,
+)
 from spacy_nested.formats.tally import Tally, quote
 
-MAX_DOCUMENT_CHARS = 10_000_000
 # spaCy's tokenizer peels signs off one at a time, which is quadratic in the length of a run.
 MAX_SIGNS_IN_A_ROW = 2000
-_SIGNS = re.compile(r"(?:[^\w\s]|_)++")
+_SIGNS = re.compile(r"[^\w\s]+")
 
 
 def check_bounds(text: str, bounds: CharBounds, what: str = "span") -> None:
@@ -37,36 +47,30 @@ def matches_quote(text: str, bounds: CharBounds, quoted: str | None) -> bool:
     return quoted is None or text[slice(*bounds)].split() == quoted.split()
 
 
+def is_inside(inner: CharBounds, outer: CharBounds) -> bool:
+    return outer[0] <= inner[0] <= inner[1] <= outer[1]
+
+
 def clean(standoff: Standoff, tally: Tally) -> Standoff:
     """Refuse what is wrong; trim white space, and skip what is blank or doubled, with a count."""
     if len(standoff.text) > MAX_DOCUMENT_CHARS:
         raise InputError(f"a document has over {MAX_DOCUMENT_CHARS:,} characters, the limit")
-    if any(len(run) > MAX_SIGNS_IN_A_ROW for run in _SIGNS.findall(standoff.text)):
+    runs = _SIGNS.findall(standoff.text.replace("_", "-"))
+    if any(len(run) > MAX_SIGNS_IN_A_ROW for run in runs):
         raise InputError(f"the text has over {MAX_SIGNS_IN_A_ROW:,} signs in a row, the limit")
-    mentions = (
-        None if standoff.mentions is None else _clean_mentions(standoff, standoff.mentions, tally)
-    )
-    appositions = []
-    for apposition in standoff.appositions or ():
-        _check_confidence(apposition.confidence)
-        for attr in apposition.attrs:
-            _check_kind(attr.kind, ATTR_KINDS)
-        if phrases := _clean_phrases(standoff, apposition.phrases, tally):
-            attrs = (
-                a._replace(bounds=b) for a, b in zip(apposition.attrs, phrases[1:], strict=True)
-            )
-            appositions.append(replace(apposition, head=phrases[0], attrs=tuple(attrs)))
-    apposed = [
+    cleaned = replace(standoff)
+    if standoff.mentions is not None:
+        cleaned.mentions = _clean_mentions(standoff, standoff.mentions, tally)
+    if standoff.appositions is not None:
+        cleaned.appositions = list(_clean_appositions(standoff, standoff.appositions, tally))
+    cleaned.apposed = [
         (phrases[0], phrases[1])
         for pair in standoff.apposed
         if (phrases := _clean_phrases(standoff, pair, tally))
     ]
-    return replace(
-        standoff,
-        mentions=mentions,
-        appositions=None if standoff.appositions is None else appositions,
-        apposed=apposed,
-    )
+    if standoff.entities is not None:
+        cleaned.entities = dict(_clean_entities(cleaned, standoff.entities, tally))
+    return cleaned
 
 
 def _clean_mentions(
@@ -75,33 +79,65 @@ def _clean_mentions(
     for mention in mentions:
         _check_mention(standoff.text, mention)
     _check_depth(mentions)
-    kept: dict[tuple[int, int, str], StandoffMention] = {}
+    kept: dict[MentionIdentity, StandoffMention] = {}
     for mention in mentions:
-        mention = mention._replace(label=mention.label.strip())
-        bounds = (mention.start, mention.end)
-        trimmed = _trim(standoff.text, bounds)
-        if trimmed is None:
-            tally.skip("mentions", "blank", standoff.example(*bounds))
-        elif (*trimmed, mention.label) in kept:
-            tally.skip("mentions", "same span and label as another", standoff.example(*bounds))
-        else:
-            if trimmed != bounds:
-                tally.adjust("mentions", "white space trimmed", standoff.example(*bounds))
-            head = mention.head and _trim(standoff.text, mention.head)
-            if mention.head and not head:
-                tally.skip("heads", "blank", standoff.example(*bounds))
-            start, end = trimmed
-            kept[start, end, mention.label] = mention._replace(start=start, end=end, head=head)
+        example = standoff.example(*mention.bounds)
+        parts = join_parts(standoff.text, mention.parts or [mention.bounds])
+        if not parts:
+            tally.skip("mentions", "blank", example)
+            continue
+        trimmed = mention._replace(
+            start=parts[0][0],
+            end=parts[-1][1],
+            label=mention.label.strip(),
+            parts=parts if len(parts) > 1 else None,
+        )
+        if trimmed.identity in kept:
+            tally.skip("mentions", "same span and label as another", example)
+            continue
+        if trimmed.bounds != mention.bounds:
+            tally.adjust("mentions", "white space trimmed", example)
+        kept[trimmed.identity] = trimmed._replace(
+            head=_clean_inner(standoff, mention.head, mention.bounds, "heads", tally),
+            name=_clean_inner(standoff, mention.name, mention.bounds, "names", tally),
+        )
     return list(kept.values())
 
 
+def join_parts(text: str, parts: Iterable[CharBounds]) -> tuple[CharBounds, ...]:
+    """Parts without outer white space. Those with only white space between them become one."""
+    joined: list[CharBounds] = []
+    for start, end in filter(None, (_trim(text, part) for part in parts)):
+        if joined and not text[joined[-1][1] : start].strip():
+            start = joined.pop()[0]
+        joined.append((start, end))
+    return tuple(joined)
+
+
+def _clean_inner(
+    standoff: Standoff, inner: CharBounds | None, outer: CharBounds, what: str, tally: Tally
+) -> CharBounds | None:
+    if inner is None:
+        return None
+    if not is_inside(inner, outer):
+        tally.skip(what, "outside their phrase", standoff.example(*outer))
+        return None
+    if (trimmed := _trim(standoff.text, inner)) is None:
+        tally.skip(what, "blank", standoff.example(*outer))
+    return trimmed
+
+
 def _check_mention(text: str, mention: StandoffMention) -> None:
-    start, end = mention.start, mention.end
-    check_bounds(text, (start, end))
+    start, end = mention.bounds
+    check_bounds(text, mention.bounds)
     if not mention.label.strip():
         raise InputError(f"span {start}-{end} has no label")
-    if (head := mention.head) and not start <= head[0] <= head[1] <= end:
+    if (head := mention.head) and not is_inside(head, mention.bounds):
         raise InputError(f"head {head[0]}-{head[1]} is outside its mention {start}-{end}")
+    edges = [edge for part in mention.parts or [mention.bounds] for edge in part]
+    if (edges[0], edges[-1]) != mention.bounds or any(a > b for a, b in pairwise(edges)):
+        cause = "should be in order, without overlap, and run from its start to its end"
+        raise InputError(f"the parts of span {start}-{end} {cause}")
     _check_kind(mention.kind, KINDS)
     _check_confidence(mention.confidence)
 
@@ -122,6 +158,27 @@ def _check_depth(mentions: list[StandoffMention]) -> None:
         raise InputError(f"spans are nested over {MAX_NESTING} deep, the limit")
 
 
+def _clean_appositions(
+    standoff: Standoff, appositions: list[StandoffApposition], tally: Tally
+) -> Iterator[StandoffApposition]:
+    def clean_attr(attr: StandoffAttr, bounds: CharBounds) -> StandoffAttr:
+        whole_text = (0, len(standoff.text))
+        return StandoffAttr(
+            bounds,
+            attr.kind,
+            _clean_inner(standoff, attr.role, attr.bounds, "roles", tally),
+            _clean_inner(standoff, attr.organization, whole_text, "organizations", tally),
+        )
+
+    for apposition in appositions:
+        _check_confidence(apposition.confidence)
+        for attr in apposition.attrs:
+            _check_kind(attr.kind, ATTR_KINDS)
+        if phrases := _clean_phrases(standoff, apposition.phrases, tally):
+            attrs = tuple(map(clean_attr, apposition.attrs, phrases[1:]))
+            yield replace(apposition, head=phrases[0], attrs=attrs)
+
+
 def _clean_phrases(
     standoff: Standoff, phrases: tuple[CharBounds, ...], tally: Tally
 ) -> list[CharBounds]:
@@ -135,6 +192,23 @@ def _clean_phrases(
     if tuple(trimmed) != phrases:
         tally.adjust("appositions", "white space trimmed", example)
     return trimmed
+
+
+def _clean_entities(
+    standoff: Standoff, entities: dict[str, StandoffEntity], tally: Tally
+) -> Iterator[tuple[str, StandoffEntity]]:
+    """An entity goes with the last of its mentions, each of which has been counted."""
+    chains = standoff.chains()
+    for name, entity in entities.items():
+        _check_confidence(entity.confidence)
+        descriptions = []
+        for bounds, kind in entity.descriptions:
+            check_bounds(standoff.text, bounds, "description")
+            _check_kind(kind, DESCRIPTION_KINDS)
+            if trimmed := _clean_inner(standoff, bounds, bounds, "descriptions", tally):
+                descriptions.append(Description(trimmed, kind))
+        if name in chains:
+            yield name, replace(entity, descriptions=descriptions)
 
 
 def _trim(text: str, bounds: CharBounds) -> CharBounds | None:

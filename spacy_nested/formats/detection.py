@@ -8,7 +8,8 @@ from typing import Any
 
 from spacy_nested.errors import InputError
 from spacy_nested.formats.corpora import ace, bio, genia
-from spacy_nested.formats.files import partner, read_json_objects, read_lines, read_text
+from spacy_nested.formats.files import partner, read_lines, read_text
+from spacy_nested.formats.json_objects import read_json_objects
 from spacy_nested.formats.tally import Tally
 from spacy_nested.formats.tools import doccano
 
@@ -135,7 +136,7 @@ def _detect(path: Path, encoding: str) -> str | None:
 def _json_format(path: Path, encoding: str) -> str | None:
     """By the first record that shows it, since the first few may have no annotations."""
     format: str | None = "jsonl"
-    for _, item in read_json_objects(path, encoding):
+    for _, item in read_json_objects(path, encoding, Tally()):
         if found := _record_format(item):
             return found
         if "text" not in item:
@@ -159,10 +160,14 @@ def _record_format(item: dict[str, Any]) -> str | None:
 
 
 def _column_format(path: Path, encoding: str) -> str | None:
-    lines = (line for _, line in read_lines(path, encoding) if not line.startswith("#"))
-    rows = list(islice(filter(None, map(str.split, lines)), _SAMPLE_LINES))
-    if 2 * sum(len(row) > 1 and bool(bio.TAG.fullmatch(row[-1])) for row in rows) > len(rows):
+    content = (line for _, line in read_lines(path, encoding) if line.strip() and line[0] != "#")
+    lines = list(islice(content, _SAMPLE_LINES))
+    rows = list(map(str.split, lines))
+    tagged = sum(len(row) > 1 and bool(bio.TAG.fullmatch(row[-1])) for row in rows)
+    if 2 * tagged > len(rows):
         return "bio"
     if rows and all(len(row) >= 10 and row[0][0].isdigit() for row in rows):
         return "conllu"
-    return None
+    # UNER and HIPE have other columns after the tags.
+    tagged = sum(any(map(bio.TAG.fullmatch, line.split("\t")[1:])) for line in lines)
+    return "bio" if 2 * tagged > len(rows) else None

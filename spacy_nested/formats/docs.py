@@ -1,10 +1,9 @@
-"""From a record to a Doc and back."""
+"""From stand-off annotations to a Doc and back."""
 
-import json
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from itertools import pairwise
-from typing import Any
+from typing import TypeVar
 
 from spacy.attrs import IDX, LENGTH
 from spacy.language import Language
@@ -12,101 +11,169 @@ from spacy.tokens import Doc, Span
 
 from spacy_nested.annotations import (
     Apposition,
+    Entity,
     Mention,
+    get_annotated_labels,
     get_appositions,
+    get_entities,
     get_mentions,
+    get_parts,
     has_appositions,
+    has_entities,
+    set_annotated_labels,
     set_appositions,
+    set_entities,
     set_mentions,
 )
-from spacy_nested.english.specificity import specificity
 from spacy_nested.errors import InputError
 from spacy_nested.formats.checks import clean
 from spacy_nested.formats.files import located
+from spacy_nested.formats.roles import assign_roles
 from spacy_nested.formats.standoff import (
+    DESCRIPTION_KINDS,
     CharBounds,
+    Description,
+    MentionIdentity,
     Standoff,
     StandoffApposition,
     StandoffAttr,
+    StandoffEntity,
     StandoffMention,
 )
 from spacy_nested.formats.tally import Tally
 from spacy_nested.formats.tokens import words_and_spaces
+from spacy_nested.formats.user_data import (
+    doc_id,
+    get_attributes,
+    get_fields,
+    set_attributes,
+    set_fields,
+)
 
-_FIELDS = "spacy_nested.fields"
-
-
-def doc_id(doc: Doc) -> str | None:
-    """The id of the document in its source, which is kept in `doc.user_data["id"]`."""
-    value = doc.user_data.get("id")
-    return None if value is None else str(value)
-
-
-def get_fields(doc: Doc) -> dict[str, Any]:
-    """The other fields of the record that the Doc was made from."""
-    # Python reads and writes NaN and Infinity, but they are not JSON.
-    return json.loads(doc.user_data.get(_FIELDS, "{}"), parse_constant=lambda _: None)
+AnyMention = TypeVar("AnyMention", Mention, StandoffMention)
 
 
-def set_fields(doc: Doc, fields: dict[str, Any]) -> None:
-    if fields:
-        # As JSON, because msgpack would turn lists into tuples and refuse large integers.
-        doc.user_data[_FIELDS] = json.dumps(fields)
+class _Locator:
+    """Finds the tokens under character offsets that lie on their edges."""
 
+    def __init__(self, doc: Doc):
+        self.doc = doc
+        self.starts = doc.to_array(IDX).tolist()
 
-def other_user_data(doc: Doc) -> list[object]:
-    """The keys of `doc.user_data` that a record does not hold."""
-    return [key for key in doc.user_data if key not in ("id", _FIELDS)]
+    def tokens(self, bounds: CharBounds) -> tuple[int, int]:
+        return bisect_left(self.starts, bounds[0]), bisect_left(self.starts, bounds[1])
+
+    def span(self, bounds: CharBounds, label: str = "") -> Span:
+        return Span(self.doc, *self.tokens(bounds), label)
 
 
 def make_doc(standoff: Standoff, nlp: Language, key: str, tally: Tally) -> Doc:
-    """Build a Doc with the record's exact text, splitting tokens wherever an annotation needs."""
+    """Build a Doc with the exact text, splitting tokens wherever an annotation needs."""
     with located(standoff.path, standoff.line):
         standoff = clean(standoff, tally)
         doc = _make_tokens(standoff, nlp, tally)
-        starts = [start for start, _ in token_bounds(doc)]
-
-        def in_tokens(bounds: CharBounds) -> CharBounds:
-            return bisect_left(starts, bounds[0]), bisect_left(starts, bounds[1])
-
-        def span(bounds: CharBounds) -> Span:
-            return doc[slice(*in_tokens(bounds))]
-
-        if standoff.mentions is not None:
-            set_mentions(doc, key, [_moved(Mention(*m[:8]), in_tokens) for m in standoff.mentions])
-        if standoff.appositions is not None:
-            found = [*standoff.appositions, *_assign_roles(standoff, span)]
-            set_appositions(doc, [_on_doc(apposition, span) for apposition in found])
+    assign_roles(standoff, _Locator(doc).span)
+    store_mentions(doc, standoff, key)
+    if standoff.appositions is not None:
+        _store_appositions(doc, standoff.appositions, key)
     if standoff.id is not None:
         doc.user_data["id"] = standoff.id
     set_fields(doc, standoff.fields)
     return doc
 
 
-def make_standoff(doc: Doc, key: str) -> Standoff:
-    """The text, mentions and appositions of a Doc."""
+def store_mentions(doc: Doc, standoff: Standoff, key: str) -> None:
+    """Replace the mentions of a Doc whose tokens fit them, with their entities and attributes."""
+    locator = _Locator(doc)
+    if standoff.mentions is not None:
+        set_mentions(doc, key, [_moved(m, Mention, locator.tokens) for m in standoff.mentions])
+        set_attributes(doc, {m.identity: m.attributes for m in standoff.mentions if m.attributes})
+    if standoff.annotated_labels is not None:
+        set_annotated_labels(doc, standoff.annotated_labels)
+    if standoff.entities is None:
+        return
+    spans = {_identity(span): span for span in doc.spans.get(key, [])}
+    entities = []
+    for name, chain in standoff.chains().items():
+        entity = standoff.entities[name]
+        descriptions = [
+            locator.span(*description) for description in sorted({*entity.descriptions})
+        ]
+        mentions = [spans[mention.identity] for mention in chain]
+        entities.append(Entity(mentions, descriptions, entity.confidence))
+    set_entities(doc, entities)
 
+
+def _store_appositions(doc: Doc, appositions: list[StandoffApposition], key: str) -> None:
+    span = _Locator(doc).span
+    mentions = {_bounds(mention): mention for mention in doc.spans.get(key, [])}
+
+    def organization(bounds: CharBounds) -> Span:
+        return mentions[bounds] if bounds in mentions else span(bounds)
+
+    stored = [
+        Apposition(
+            span(found.head),
+            [span(attr.bounds) for attr in found.attrs],
+            [attr.kind for attr in found.attrs],
+            found.label,
+            found.confidence,
+            [attr.role and span(attr.role) for attr in found.attrs],
+            [attr.organization and organization(attr.organization) for attr in found.attrs],
+        )
+        for found in appositions
+    ]
+    set_appositions(doc, stored)
+
+
+def make_standoff(doc: Doc, key: str, *, names: bool = True) -> Standoff:
+    """The text and annotations of a Doc. With `names`, rules supply those that are not stored."""
     tokens = token_bounds(doc)
 
-    def in_chars(bounds: CharBounds) -> CharBounds:
+    def in_chars(bounds: tuple[int, int]) -> CharBounds:
         return tokens[bounds[0]][0], tokens[bounds[1] - 1][1]
 
     standoff = Standoff(doc.text, doc_id(doc), fields=get_fields(doc))
+    standoff.annotated_labels = get_annotated_labels(doc)
     if key in doc.spans:
+        standoff.entities, entity_of = _read_entities(doc) if has_entities(doc) else (None, {})
+        attributes = get_attributes(doc)
+        found = (_moved(m, StandoffMention, in_chars) for m in get_mentions(doc, key, names=names))
         standoff.mentions = [
-            StandoffMention(*_moved(m, in_chars)) for m in get_mentions(doc, key) if m.start < m.end
+            m._replace(entity=entity_of.get(m.identity), attributes=attributes.get(m.identity))
+            for m in found
         ]
     if has_appositions(doc):
-        standoff.appositions = [
-            StandoffApposition(
-                _bounds(found.head),
-                tuple(map(StandoffAttr, map(_bounds, found.attrs), found.kinds)),
-                found.label_,
-                found.confidence,
-            )
-            for found in get_appositions(doc)
-        ]
+        standoff.appositions = list(map(_read_apposition, get_appositions(doc)))
     return standoff
+
+
+def _read_entities(doc: Doc) -> tuple[dict[str, StandoffEntity], dict[MentionIdentity, str]]:
+    entities, entity_of = {}, {}
+    for number, entity in enumerate(get_entities(doc), 1):
+        descriptions = [
+            Description(_bounds(span), span.label_ or DESCRIPTION_KINDS[0])
+            for span in entity.descriptions
+        ]
+        entities[str(number)] = StandoffEntity(
+            descriptions, entity.confidence, entity.name, entity.label_, entity.aliases
+        )
+        entity_of.update(dict.fromkeys(map(_identity, entity.mentions), str(number)))
+    return entities, entity_of
+
+
+def _read_apposition(found: Apposition) -> StandoffApposition:
+    roles, organizations = (
+        [None if span is None else _bounds(span) for span in spans]
+        for spans in (found.roles, found.organizations)
+    )
+    attrs = map(StandoffAttr, map(_bounds, found.attrs), found.kinds, roles, organizations)
+    return StandoffApposition(_bounds(found.head), tuple(attrs), found.label_, found.confidence)
+
+
+def is_our_id(span_id: str, key: str) -> bool:
+    """Whether a span's id is none, or one that `set_mentions` gave it and would give again."""
+    return span_id in ("", key) or span_id.startswith(f"{key}#")
 
 
 def token_bounds(doc: Doc) -> list[CharBounds]:
@@ -117,15 +184,26 @@ def _bounds(span: Span) -> CharBounds:
     return span.start_char, span.end_char
 
 
-def _moved(mention: Mention, move: Callable[[CharBounds], CharBounds]) -> Mention:
-    start, end = move((mention.start, mention.end))
-    head, name = (part and move(part) for part in (mention.head, mention.name))
-    return mention._replace(start=start, end=end, head=head, name=name)
+def _identity(mention: Span) -> MentionIdentity:
+    parts = tuple(map(_bounds, get_parts(mention)))
+    return *_bounds(mention), mention.label_, parts if len(parts) > 1 else None
 
 
-def _on_doc(found: StandoffApposition, span: Callable[[CharBounds], Span]) -> Apposition:
-    attrs, kinds = [span(a.bounds) for a in found.attrs], [a.kind for a in found.attrs]
-    return Apposition(span(found.head), attrs, kinds, found.label, found.confidence)
+def _moved(
+    mention: Mention | StandoffMention,
+    make: type[AnyMention],
+    move: Callable[[tuple[int, int]], tuple[int, int]],
+) -> AnyMention:
+    return make(
+        *move((mention.start, mention.end)),
+        mention.label,
+        head=mention.head and move(mention.head),
+        kind=mention.kind,
+        confidence=mention.confidence,
+        name=mention.name and move(mention.name),
+        kb_id=mention.kb_id,
+        parts=tuple(map(move, mention.parts)) if mention.parts else None,
+    )
 
 
 def _make_tokens(standoff: Standoff, nlp: Language, tally: Tally) -> Doc:
@@ -150,47 +228,26 @@ def _split_tokens(
 ) -> Iterator[CharBounds]:
     token_edges = {edge for token in tokens for edge in token}
     needed: set[int] = set()
-    for what, parts in _annotations(standoff):
-        if inside := {edge for part in parts for edge in part} - token_edges:
-            tally.adjust(what, "a token was split to fit", standoff.example(*parts[0]))
+    for what, first, *others in _annotations(standoff):
+        edges = {edge for bounds in (first, *others) if bounds for edge in bounds}
+        if inside := edges - token_edges:
+            tally.adjust(what, "a token was split to fit", standoff.example(*first))
             needed |= inside
     cuts = sorted(needed)
     for start, end in tokens:
         yield from pairwise([start, *cuts[bisect_right(cuts, start) : bisect_left(cuts, end)], end])
 
 
-def _annotations(standoff: Standoff) -> Iterator[tuple[str, tuple[CharBounds, ...]]]:
+def _annotations(
+    standoff: Standoff,
+) -> Iterator[tuple[str, CharBounds, *tuple[CharBounds | None, ...]]]:
     for mention in standoff.mentions or ():
-        bounds = (mention.start, mention.end)
-        yield "mentions", (bounds, mention.head or bounds)
-    for apposition in standoff.appositions or ():
-        yield "appositions", apposition.phrases
+        yield "mentions", mention.bounds, mention.head, mention.name, *(mention.parts or ())
+    for found in standoff.appositions or ():
+        inner = (b for attr in found.attrs for b in (attr.bounds, attr.role, attr.organization))
+        yield "appositions", found.head, *inner
     for pair in standoff.apposed:
-        yield "appositions", pair
-
-
-def _assign_roles(
-    standoff: Standoff, span: Callable[[CharBounds], Span]
-) -> Iterator[StandoffApposition]:
-    """Join pairs that share a phrase. The most specific phrase, then the leftmost, is the HEAD."""
-    mentions = {(mention.start, mention.end): mention for mention in standoff.mentions or ()}
-    for phrases in _connected(standoff.apposed):
-        ranks = [specificity(span(p), mentions[p].kind if p in mentions else None) for p in phrases]
-        head = phrases.pop(ranks.index(max(ranks)))
-        label = mentions[head].label if head in mentions else ""
-        yield StandoffApposition(head, tuple(map(StandoffAttr, phrases)), label=label)
-
-
-def _connected(pairs: list[tuple[CharBounds, CharBounds]]) -> Iterator[list[CharBounds]]:
-    neighbours: dict[CharBounds, list[CharBounds]] = {}
-    for left, right in pairs:
-        neighbours.setdefault(left, []).append(right)
-        neighbours.setdefault(right, []).append(left)
-    for first in sorted(neighbours):
-        group, waiting = [], [first]
-        while waiting:
-            if (phrase := waiting.pop()) in neighbours:
-                group.append(phrase)
-                waiting += neighbours.pop(phrase)
-        if group:
-            yield sorted(group)
+        yield "appositions", *pair
+    for entity in (standoff.entities or {}).values():
+        for description in entity.descriptions:
+            yield "descriptions", description.bounds

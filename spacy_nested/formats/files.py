@@ -1,17 +1,27 @@
-"""Reading text and JSON from files, within limits, and writing files whole or not at all."""
+"""Reading bytes and lines from files, within limits, and writing files whole or not at all."""
 
-import json
+import io
+import os
+import re
+import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import BinaryIO
+
+from filelock import FileLock
 
 from spacy_nested.errors import InputError
 
 MAX_FILE_BYTES = 2**30
+MAX_DOCUMENT_CHARS = 10_000_000
+# JSON spells a character in up to twelve, and a record holds more than its text.
+MAX_LINE_CHARS = 20 * MAX_DOCUMENT_CHARS
 MAX_NESTING = 100
 BOM = "\ufeff"
+_UNDECODED = re.compile("[\udc80-\udcff]")
+_STAGING_PREFIX = ".spacy-nested-"
 
 
 @contextmanager
@@ -38,16 +48,54 @@ def read_bytes(path: Path) -> bytes:
         raise InputError(f"cannot be read: {error.strerror}", path) from None
 
 
-def decode(data: bytes, encoding: str, path: Path | str) -> str:
-    """Decode with line ends and any byte order mark as they are, since offsets may count them."""
+def stream_lines(file: BinaryIO, encoding: str, *, checked: bool = True) -> Iterator[str]:
+    """Lines with their ends and any byte order mark as they are, since offsets may count them.
+
+    Unless `checked`, the caller must pass each record to `check_decoded`, and can then go on after
+    one that is in another encoding.
+    """
     try:
-        return data.decode(encoding)
-    except UnicodeError as error:
-        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        cause = f"the text is not {encoding.upper()}; name its encoding with --encoding"
-        raise InputError(cause, path, line) from None
+        stream = io.TextIOWrapper(file, encoding, errors="surrogateescape", newline="")
     except LookupError:
-        raise InputError(f"{encoding!r} is not a known text encoding", path) from None
+        raise InputError(f"{encoding!r} is not a known text encoding") from None
+    number = 1
+    try:
+        while line := stream.readline(MAX_LINE_CHARS + 1):
+            if len(line) > MAX_LINE_CHARS:
+                raise too_long(number)
+            # UTF-16 without a byte order mark is valid UTF-8, with a NUL beside each letter.
+            if number == 1 and "\0" in line[:4]:
+                raise _wrong_encoding(encoding, number)
+            if checked:
+                check_decoded(line, encoding, number)
+            yield line
+            number += 1
+    except UnicodeError:
+        raise _wrong_encoding(encoding, number) from None
+    finally:
+        # The wrapper would otherwise close standard input when it is collected.
+        if not file.closed:
+            stream.detach()
+
+
+def check_decoded(text: str, encoding: str, line: int) -> None:
+    if not text.isascii() and _UNDECODED.search(text):
+        raise _wrong_encoding(encoding, line)
+
+
+def _wrong_encoding(encoding: str, line: int) -> InputError:
+    cause = f"the text is not {encoding.upper()}; name its encoding with --encoding"
+    return InputError(cause, line=line)
+
+
+def too_long(line: int | None = None) -> InputError:
+    cause = f"the document has over {MAX_DOCUMENT_CHARS:,} characters, the limit; split it"
+    return InputError(cause, line=line)
+
+
+def decode(data: bytes, encoding: str, path: Path | str) -> str:
+    with located(path):
+        return "".join(stream_lines(io.BytesIO(data), encoding))
 
 
 def read_text(path: Path, encoding: str = "utf-8") -> str:
@@ -59,75 +107,29 @@ def unix_line_ends(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
-    """Lines without their ends, numbered from 1. Only CR and LF end a line."""
-    for number, line in enumerate(unix_line_ends(read_text(path, encoding)).split("\n"), 1):
+def number_lines(lines: Iterator[str]) -> Iterator[tuple[int, str]]:
+    """Lines without their ends, numbered from 1."""
+    for number, line in enumerate(lines, 1):
         # Files that were joined with `cat` keep a byte order mark at the start of each part.
-        yield number, line.removeprefix(BOM)
+        yield number, line.rstrip("\r\n").removeprefix(BOM)
 
 
-def parse_json(text: str, path: Path | str, line: int = 1) -> Any:
-    """Parse JSON that starts on the given line of a file."""
-    try:
-        value = json.loads(text)
-        if "\\ud" in text or "\\uD" in text:
-            json.dumps(value, ensure_ascii=False).encode()
-    except json.JSONDecodeError as error:
-        cause = f"malformed JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
-        raise InputError(cause, path, line + error.lineno - 1) from None
-    except UnicodeEncodeError:
-        raise InputError("a string holds half of a UTF-16 surrogate pair", path, line) from None
-    except ValueError:
-        raise InputError("a number has too many digits", path, line) from None
-    except RecursionError:
-        raise InputError(f"JSON is nested over {MAX_NESTING} deep, the limit", path, line) from None
-    _check_nesting(value, path, line)
-    return value
+def read_lines(
+    path: Path, encoding: str = "utf-8", *, checked: bool = True
+) -> Iterator[tuple[int, str]]:
+    """The numbered lines of a file. Only CR and LF end a line."""
+    with located(path):
+        file = io.BytesIO(read_bytes(path))
+        yield from number_lines(stream_lines(file, encoding, checked=checked))
 
 
-def _check_nesting(value: Any, path: Path | str, line: int) -> None:
-    level = [value]
-    for _ in range(MAX_NESTING + 1):
-        level = [
-            child
-            for parent in level
-            if isinstance(parent, dict | list)
-            for child in (parent.values() if isinstance(parent, dict) else parent)
-        ]
-        if not level:
-            return
-    raise InputError(f"JSON is nested over {MAX_NESTING} deep, the limit", path, line)
-
-
-def parse_json_lines(
-    lines: Iterable[tuple[int, str]], path: Path | str
-) -> Iterator[tuple[int, dict[str, Any]]]:
-    """The JSON object on each numbered line that is not blank."""
-    for number, line in lines:
-        if line.strip():
-            value = parse_json(line, path, number)
-            if not isinstance(value, dict):
-                raise InputError("expected one JSON object on each line", path, number)
-            yield number, value
-
-
-def read_json_objects(path: Path, encoding: str) -> Iterator[tuple[int, dict[str, Any]]]:
-    """The objects of a JSON Lines file or of one JSON list, each with the line it starts on."""
-    text = unix_line_ends(read_text(path, encoding)).replace(f"\n{BOM}", "\n")
-    first_line = text.lstrip().partition("\n")[0].strip()
-    if first_line[:1] != "[" and first_line != "{":
-        yield from parse_json_lines(enumerate(text.split("\n"), 1), path)
-        return
-    whole = parse_json(text, path)
-    decoder, offset, line = json.JSONDecoder(), 0, 1
-    for value in whole if isinstance(whole, list) else [whole]:
-        if not isinstance(value, dict):
-            raise InputError("expected a list of JSON objects", path, line)
-        start = text.index("{", offset)
-        line += text.count("\n", offset, start)
-        yield line, value
-        _, offset = decoder.raw_decode(text, start)
-        line += text.count("\n", start, offset)
+def partner(path: Path, suffix: str, other_suffix: str) -> Path:
+    """The other file of a pair, such as the `.txt` of an `.ann`."""
+    stem = path.name[: -len(suffix)] if path.name.lower().endswith(suffix) else path.stem
+    for name in (stem + other_suffix, stem + other_suffix.upper()):
+        if path.with_name(name).is_file():
+            return path.with_name(name)
+    raise InputError(f"its partner file {stem + other_suffix} is missing", path)
 
 
 @contextmanager
@@ -139,9 +141,8 @@ def atomic_output(path: Path) -> Iterator[Path]:
     try:
         # Staging beside the target keeps the move within one file system.
         target = path.resolve()
-        nearest = next(folder for folder in target.parents if folder.exists())
-        with tempfile.TemporaryDirectory(dir=nearest, prefix=".spacy-nested-") as staging:
-            draft = Path(staging) / (path.name or target.name)
+        with _staging(next(folder for folder in target.parents if folder.exists())) as staging:
+            draft = staging / (path.name or target.name)
             yield draft
             _move(draft, target)
     except BrokenPipeError:
@@ -150,19 +151,42 @@ def atomic_output(path: Path) -> Iterator[Path]:
         raise InputError(f"cannot be written: {error.strerror}", path) from None
 
 
+@contextmanager
+def _staging(folder: Path) -> Iterator[Path]:
+    """A hidden folder. Its lock ends with the process, which shows what a killed run has left."""
+    for drafts in folder.glob(f"{_STAGING_PREFIX}*/drafts"):
+        with suppress(OSError):
+            with FileLock(drafts.with_name("lock"), blocking=False):
+                pass
+            shutil.rmtree(drafts.parent)
+    with (
+        tempfile.TemporaryDirectory(dir=folder, prefix=_STAGING_PREFIX) as staging,
+        FileLock(Path(staging, "lock")),
+    ):
+        (drafts := Path(staging, "drafts")).mkdir()
+        yield drafts
+        # Once it is gone, no other run takes the unlocked folder for abandoned.
+        shutil.rmtree(drafts)
+
+
 def _move(draft: Path, target: Path) -> None:
     if draft.is_dir() and target.is_dir():
         for child in draft.iterdir():
             _move(child, target / child.name)
-    else:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft.replace(target)
+        return
+    if draft.is_file() and target.is_file():
+        with draft.open("r+b") as file:
+            # Or a power cut could leave an empty file in place of the old one.
+            os.fsync(file.fileno())
+        keep_permissions(draft, target)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft.replace(target)
 
 
-def partner(path: Path, suffix: str, other_suffix: str) -> Path:
-    """The other file of a pair, such as the `.txt` of an `.ann`."""
-    stem = path.name[: -len(suffix)] if path.name.lower().endswith(suffix) else path.stem
-    for name in (stem + other_suffix, stem + other_suffix.upper()):
-        if path.with_name(name).is_file():
-            return path.with_name(name)
-    raise InputError(f"its partner file {stem + other_suffix} is missing", path)
+def keep_permissions(draft: Path, target: Path) -> None:
+    """Give `draft` the mode of the file that it will replace, and its owners where we may."""
+    old = target.stat()
+    for user, group in ((-1, old.st_gid), (old.st_uid, -1)) if hasattr(os, "chown") else ():
+        with suppress(OSError):
+            os.chown(draft, user, group)
+    shutil.copymode(target, draft)

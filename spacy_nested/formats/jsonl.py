@@ -1,87 +1,90 @@
-"""JSON Lines with character offsets: our own layout, and Prodigy's."""
+"""Reading JSON Lines with character offsets: our own layout, and Prodigy's."""
 
-import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from spacy_nested.errors import InputError
 from spacy_nested.formats.checks import check_quote
-from spacy_nested.formats.files import located, read_json_objects
+from spacy_nested.formats.files import located
+from spacy_nested.formats.json_objects import read_json_objects
 from spacy_nested.formats.standoff import (
     DEFAULT_ATTR_KIND,
+    DESCRIPTION_KINDS,
     CharBounds,
+    Description,
     Standoff,
     StandoffApposition,
     StandoffAttr,
+    StandoffEntity,
     StandoffMention,
     place,
 )
 from spacy_nested.formats.tally import Tally, quote
-from spacy_nested.formats.values import (
-    bounds,
-    each,
-    identifier,
-    optional,
-    other_fields,
-    present,
-    required,
-)
+from spacy_nested.formats.tools import prodigy
+from spacy_nested.formats.values import bounds, each, identifier, optional, other_fields, required
 
 OWN_KEYS = ("text", "spans", "appositions", "tokens")
-_SPAN_KEYS = {*StandoffMention._fields[:8], "text", "token_start", "token_end", "answer"}
+# Tweets and other exports have an "entities" of their own, which keeps its name.
+ENTITY_KEYS = ("entities", "spacy_nested_entities")
+_SPAN_KEYS = {*StandoffMention._fields, "text", "token_start", "token_end", "answer"} - {"entity"}
 
 
 def read(path: Path, encoding: str, tally: Tally) -> Iterator[Standoff]:
-    for line, item in read_json_objects(path, encoding):
-        with located(path, line):
-            if not _is_accepted(item):
-                tally.skip("documents", "the answer is reject or ignore", place(path, line))
-                continue
-            standoff = from_json(_accepted_spans(item, tally, place(path, line)))
-        standoff.path, standoff.line = path, line
-        yield standoff
+    for line, record in prodigy.accepted(read_json_objects(path, encoding, tally), path, tally):
+        with tally.passing_over_bad(), located(path, line):
+            yield _standoff(record, path, line, tally)
 
 
-def _is_accepted(item: dict[str, Any]) -> bool:
-    # Outside Prodigy, an "answer" may be anything.
-    return str(item.get("answer")).strip().lower() not in ("reject", "ignore")
+def holds_our_entities(value: Any) -> bool:
+    return (
+        isinstance(value, list)
+        and bool(value)
+        and all(isinstance(one, dict) and _is_list_of(one.get("mentions"), dict) for one in value)
+        and all({"start", "end"} <= span.keys() for one in value for span in one["mentions"])
+    )
 
 
-def _accepted_spans(item: dict[str, Any], tally: Tally, where: str) -> dict[str, Any]:
-    spans = []
-    for span in each(item, "spans", dict):
-        if not _is_accepted(span):
-            tally.skip("mentions", "the answer is reject or ignore", where)
-            continue
-        for key in sorted(span.keys() - _SPAN_KEYS):
-            tally.skip("span fields", "a mention has no place for them", f"{quote(key)} in {where}")
-        spans.append(span)
-    return item if item.get("spans") is None else item | {"spans": spans}
+def _is_list_of(value: Any, kind: type) -> bool:
+    return isinstance(value, list) and all(isinstance(member, kind) for member in value)
 
 
-def from_json(item: dict[str, Any]) -> Standoff:
-    text = required(item, "text", str)
-    standoff = Standoff(text, identifier(item), fields=other_fields(item, *OWN_KEYS))
-    tokens = _tokens(item, text)
+def _standoff(record: dict[str, Any], path: Path, line: int, tally: Tally) -> Standoff:
+    text, fields = required(record, "text", str), other_fields(record, *OWN_KEYS)
+    standoff = Standoff(text, identifier(record), fields=fields, path=path, line=line)
+    tokens = _tokens(record, text)
     standoff.tokens = [token for token in tokens if token[0] < token[1]] or None
-    if item.get("spans") is not None:
-        standoff.mentions = [_mention(span, text, tokens) for span in each(item, "spans", dict)]
-    if item.get("appositions") is not None:
-        standoff.appositions = [_apposition(one, text) for one in each(item, "appositions", dict)]
+    if record.get("spans") is not None:
+        spans = (_known_fields(s, place(path, line), tally) for s in each(record, "spans", dict))
+        standoff.mentions = [_mention(span, text, tokens) for span in spans]
+        for key in ENTITY_KEYS:
+            if holds_our_entities(fields.get(key)) or fields.get(key) == standoff.mentions == []:
+                _add_entities(standoff, fields.pop(key), tally)
+    if record.get("appositions") is not None:
+        standoff.appositions = [_apposition(one, text) for one in each(record, "appositions", dict)]
+    if _is_list_of(fields.get("annotated_labels"), str):
+        standoff.annotated_labels = frozenset(map(str.strip, fields.pop("annotated_labels")))
     return standoff
 
 
-def write(standoffs: Iterable[Standoff], path: Path, tally: Tally) -> None:
-    with path.open("w", encoding="utf-8", newline="\n") as file:
-        for standoff in standoffs:
-            print(json.dumps(to_json(standoff), ensure_ascii=False), file=file)
+def _known_fields(span: dict[str, Any], where: str, tally: Tally) -> dict[str, Any]:
+    """Other tools have a "name", "parts" or "attributes" that mean something else."""
+    unknown = span.keys() - _SPAN_KEYS
+    if not isinstance(span.get("attributes") or {}, dict):
+        unknown.add("attributes")
+    if not _is_list_of(span.get("parts") or [], dict):
+        unknown.add("parts")
+    if (name := span.get("name")) and not (isinstance(name, dict) and "start" in name):
+        unknown.add("name")
+    for key in sorted(unknown):
+        tally.skip("span fields", "a mention has no place for them", f"{quote(key)} in {where}")
+    return {key: value for key, value in span.items() if key not in unknown}
 
 
-def _tokens(item: dict[str, Any], text: str) -> list[CharBounds]:
+def _tokens(record: dict[str, Any], text: str) -> list[CharBounds]:
     tokens: list[CharBounds] = []
     offset = 0
-    for token in optional(item, "tokens", list) or ():
+    for token in optional(record, "tokens", list) or ():
         if isinstance(token, dict):
             start, end = _quoted_bounds(token, text, "token")
         elif isinstance(token, str) and (start := text.find(token, offset)) >= 0:
@@ -109,77 +112,83 @@ def _quoted_bounds(item: dict[str, Any], text: str, what: str) -> CharBounds:
     return found
 
 
+def _inner_bounds(item: dict[str, Any], key: str, text: str) -> CharBounds | None:
+    inner = optional(item, key, dict)
+    return None if inner is None else _quoted_bounds(inner, text, key)
+
+
+def _parts(span: dict[str, Any], text: str) -> tuple[CharBounds, ...] | None:
+    return tuple(_quoted_bounds(part, text, "part") for part in each(span, "parts", dict)) or None
+
+
 def _mention(span: dict[str, Any], text: str, tokens: list[CharBounds]) -> StandoffMention:
+    parts = _parts(span, text) if span.get("parts") else None
     if "start" not in span and "token_start" in span:
         first, last = bounds(span, "token_start", "token_end")
         if not 0 <= first <= last < len(tokens):
             raise InputError(f"tokens {first}-{last} are outside the {len(tokens)} tokens")
         span = {**span, "start": tokens[first][0], "end": tokens[last][1]}
-    head, kind = optional(span, "head", dict), optional(span, "kind", str)
+    elif "start" not in span and parts:
+        span = {**span, "start": parts[0][0], "end": parts[-1][1]}
+    # A name may be stale, from before the span was corrected. That is counted later, not refused.
+    name = bounds(span["name"]) if span.get("name") else None
+    kind = (optional(span, "kind", str) or "").strip().lower()
     return StandoffMention(
-        *_quoted_bounds(span, text, "span"),
+        *(bounds(span) if parts else _quoted_bounds(span, text, "span")),
         required(span, "label", str),
-        head=None if head is None else _quoted_bounds(head, text, "head"),
-        kind=kind.strip().lower() if kind else None,
+        head=_inner_bounds(span, "head", text),
+        kind=kind or ("name" if name else None),
         confidence=optional(span, "confidence", float),
+        name=name,
         kb_id=identifier(span, "kb_id") or "",
+        parts=parts,
+        attributes=span.get("attributes") or None,
     )
 
 
 def _apposition(item: dict[str, Any], text: str) -> StandoffApposition:
-    attrs = each(item, "attrs", dict)
+    attrs = tuple(
+        StandoffAttr(
+            _quoted_bounds(attr, text, "ATTR"),
+            optional(attr, "kind", str) or DEFAULT_ATTR_KIND,
+            _inner_bounds(attr, "role", text),
+            _inner_bounds(attr, "organization", text),
+        )
+        for attr in each(item, "attrs", dict)
+    )
     if not attrs:
         raise InputError('an apposition has no "attrs"')
     return StandoffApposition(
         _quoted_bounds(required(item, "head", dict), text, "HEAD"),
-        tuple(
-            StandoffAttr(
-                _quoted_bounds(attr, text, "ATTR"), optional(attr, "kind", str) or DEFAULT_ATTR_KIND
-            )
-            for attr in attrs
-        ),
+        attrs,
         optional(item, "label", str) or "",
         optional(item, "confidence", float),
     )
 
 
-def to_json(standoff: Standoff) -> dict[str, Any]:
-    item: dict[str, Any] = {} if standoff.id is None else {"id": standoff.id}
-    item["text"] = standoff.text
-    item |= {key: value for key, value in standoff.fields.items() if key not in OWN_KEYS}
-    if standoff.mentions is not None:
-        item["spans"] = [_mention_json(mention) for mention in standoff.mentions]
-    if standoff.appositions is not None:
-        item["appositions"] = [_apposition_json(found) for found in standoff.appositions]
-    if standoff.tokens is not None:
-        item["tokens"] = [
-            {"text": standoff.text[start:end], "start": start, "end": end, "id": i}
-            | {"ws": standoff.text[end : end + 1] == " "}
-            for i, (start, end) in enumerate(standoff.tokens)
+def _add_entities(standoff: Standoff, entities: list[dict[str, Any]], tally: Tally) -> None:
+    mentions, text = standoff.mentions or [], standoff.text
+    positions: dict[tuple, list[int]] = {}
+    for position, mention in enumerate(mentions):
+        positions.setdefault((mention.bounds, mention.parts), []).append(position)
+    standoff.entities = {}
+    for number, entity in enumerate(entities, 1):
+        descriptions = [
+            Description(
+                _quoted_bounds(one, text, "description"),
+                optional(one, "kind", str) or DESCRIPTION_KINDS[0],
+            )
+            for one in each(entity, "descriptions", dict)
         ]
-    return item
-
-
-def _bounds_json(found: CharBounds | None) -> dict[str, Any] | None:
-    return None if found is None else {"start": found[0], "end": found[1]}
-
-
-def _mention_json(mention: StandoffMention) -> dict[str, Any]:
-    return {"start": mention.start, "end": mention.end, "label": mention.label} | present(
-        head=_bounds_json(mention.head),
-        kind=mention.kind,
-        confidence=mention.confidence,
-        name=_bounds_json(mention.name),
-        kb_id=mention.kb_id,
-    )
-
-
-def _apposition_json(found: StandoffApposition) -> dict[str, Any]:
-    # Gold data seldom has kinds, and is written as it was read. A prediction names every kind.
-    unstated = DEFAULT_ATTR_KIND if found.confidence is None else None
-    attrs = [
-        present(start=start, end=end, kind=None if kind == unstated else kind)
-        for (start, end), kind, *_ in found.attrs
-    ]
-    head = _bounds_json(found.head)
-    return present(head=head, attrs=attrs, label=found.label, confidence=found.confidence)
+        confidence = optional(entity, "confidence", float)
+        standoff.entities[str(number)] = StandoffEntity(descriptions, confidence)
+        for span in entity["mentions"]:
+            found = positions.get((bounds(span), _parts(span, text)), [])
+            # The label only tells twins apart, so correcting one need not be done twice.
+            found = [at for at in found if mentions[at].label == span.get("label")] or found
+            free = [at for at in found if mentions[at].entity is None]
+            if free:
+                mentions[free[0]] = mentions[free[0]]._replace(entity=str(number))
+            else:
+                reason = "the span is in another entity" if found else 'not among the "spans"'
+                tally.skip("members of entities", reason, standoff.example(*bounds(span)))

@@ -66,10 +66,13 @@ class Description(NamedTuple):
 
 @dataclass(slots=True)
 class StandoffEntity:
-    """What an entity has besides its mentions, which each name their entity."""
+    """What an entity has besides its mentions. The last three are derived, and only written."""
 
     descriptions: list[Description] = field(default_factory=list)
     confidence: float | None = None
+    name: str = ""
+    label: str = ""
+    aliases: tuple[str, ...] = ()
 
 
 @dataclass(slots=True)
@@ -112,6 +115,11 @@ class Standoff:
             for index, mention in enumerate(self.mentions or ())
         ]
         self.entities = {name: StandoffEntity() for name in self.chains()} | (self.entities or {})
+
+    def describe(self, entity: str, mention: StandoffMention, kind: str) -> None:
+        """Record that a mention says what an entity is. A name or a pronoun does not."""
+        if self.entities and entity in self.entities and mention.kind not in ("name", "pronoun"):
+            self.entities[entity].descriptions.append(Description(mention.bounds, kind))
 
 
 def place(path: Path | str | None, line: int | None = None) -> str:

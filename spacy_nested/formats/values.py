@@ -58,3 +58,7 @@ def other_fields(item: dict[str, Any], *known: str) -> dict[str, Any]:
 def present(**values: Any) -> dict[str, Any]:
     """An object to write, without the values that say nothing."""
     return {key: value for key, value in values.items() if value not in (None, "")}
+
+
+def bounds_json(found: CharBounds | None) -> dict[str, int] | None:
+    return None if found is None else {"start": found[0], "end": found[1]}

@@ -8,19 +8,22 @@ from spacy.tokens import Doc
 
 from spacy_nested.annotations import is_companion
 from spacy_nested.annotations.groups import read_rows
-from spacy_nested.formats import docbin, jsonl
-from spacy_nested.formats.docs import doc_id, make_standoff, other_user_data, token_bounds
+from spacy_nested.formats import docbin, jsonl_writer
+from spacy_nested.formats.docs import is_our_id, make_standoff, token_bounds
 from spacy_nested.formats.standoff import Standoff
 from spacy_nested.formats.tally import Tally, quote
 from spacy_nested.formats.tools import brat, label_studio
+from spacy_nested.formats.user_data import doc_id, other_user_data
 
 OUTPUT_SUFFIXES = {"spacy": ".spacy", "jsonl": ".jsonl", "brat": "", "label-studio": ".json"}
-_WRITERS = {"jsonl": jsonl.write, "brat": brat.write, "label-studio": label_studio.write}
+_WRITERS = {"brat": brat.write, "label-studio": label_studio.write}
 
 
 def write_docs(docs: list[Doc], path: Path, to: str, nlp: Language, key: str, tally: Tally) -> None:
     if to == "spacy":
         docbin.write(docs, path)
+    elif to == "jsonl":
+        jsonl_writer.write(_standoffs(docs, to, nlp, key, tally), path)
     else:
         _WRITERS[to](_standoffs(docs, to, nlp, key, tally), path, tally)
 
@@ -48,7 +51,9 @@ def _left_behind(doc: Doc, key: str) -> Iterator[tuple[str, int]]:
     for name, group in doc.spans.items():
         if name != key and not is_companion(name):
             yield f"spans under the key {quote(name)}", len(group)
-    yield "span ids", sum(span.id not in (0, doc.vocab.strings[key]) for span in mentions)
+    strings = doc.vocab.strings
+    ids = [strings[span.id] if span.id in strings else str(span.id) for span in mentions]
+    yield "span ids", sum(not is_our_id(span_id, key) for span_id in ids)
     yield "doc.cats", len(doc.cats)
     yield "items of doc.user_data", len(other_user_data(doc))
     layers = ("TAG", "POS", "MORPH", "LEMMA", "DEP", "SENT_START")

@@ -58,12 +58,6 @@ def test_the_head_field_counts_empty_nodes(save):
     assert counts == {"mentions: only on empty nodes": 1}
 
 
-def test_a_discontinuous_mention_is_counted_once(save):
-    rows = [row(1, "a", "Entity=(e1[1/2]-p-1)"), row(2, "b"), row(3, "c", "Entity=(e1[2/2]-p-1)")]
-    (doc,), counts = read_counted(save("a.conllu", COREFUD, *rows))
-    assert (labelled(doc), counts) == ([], {"mentions: discontinuous": 1})
-
-
 def test_appos_pairs_with_the_nearest_and_then_longest_earlier_mention(save):
     text = sentence("she/(1-p-1-c) old/(1-p-2-c cat/(1-p-1-c)1) , pet/(1-p-1-appos)")
     alone = sentence("it/(1-p-1-appos)")

@@ -1,13 +1,18 @@
 import pytest
 
 from spacy_nested.errors import InputError
-from spacy_nested.formats import files
-from spacy_nested.formats.files import atomic_output, read_json_objects, read_text
+from spacy_nested.formats import Tally, files
+from spacy_nested.formats.files import atomic_output, read_text
+from spacy_nested.formats.json_objects import read_json_objects
 
 
 def test_objects_in_a_json_list_know_their_lines(save):
     path = save("a.json", '[\n{"a": "{"},\n\n{"b":\n{}},\n{}]')
-    assert list(read_json_objects(path, "utf-8")) == [(2, {"a": "{"}), (4, {"b": {}}), (6, {})]
+    assert list(read_json_objects(path, "utf-8", Tally())) == [
+        (2, {"a": "{"}),
+        (4, {"b": {}}),
+        (6, {}),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -25,7 +30,7 @@ def test_objects_in_a_json_list_know_their_lines(save):
 )
 def test_bad_json_is_refused_with_its_line(save, text, message):
     with pytest.raises(InputError, match=message):
-        list(read_json_objects(save("a.json", text), "utf-8"))
+        list(read_json_objects(save("a.json", text), "utf-8", Tally()))
 
 
 def test_the_line_of_a_wrongly_encoded_byte_is_named(tmp_path):

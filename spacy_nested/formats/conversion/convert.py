@@ -9,12 +9,10 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_nested.annotations import (
-    Mention,
     get_appositions,
     get_mentions,
     has_appositions,
     is_companion,
-    set_mentions,
 )
 from spacy_nested.annotations.groups import Row, read_rows
 from spacy_nested.errors import InputError
@@ -29,12 +27,13 @@ from spacy_nested.formats.conversion.splits import (
 )
 from spacy_nested.formats.corpora import genia
 from spacy_nested.formats.detection import find_files
-from spacy_nested.formats.docs import doc_id, make_doc, token_bounds
+from spacy_nested.formats.docs import make_doc, make_standoff, store_mentions, token_bounds
 from spacy_nested.formats.files import atomic_output, located
 from spacy_nested.formats.reading import blank_pipeline, read_files
-from spacy_nested.formats.standoff import CharBounds, Standoff
+from spacy_nested.formats.standoff import CharBounds, Standoff, StandoffMention
 from spacy_nested.formats.tally import Tally, quote
 from spacy_nested.formats.tokens import fine_tokens
+from spacy_nested.formats.user_data import doc_id
 from spacy_nested.formats.writing import OUTPUT_SUFFIXES, write_docs
 
 GENIA_SPLIT = "genia"
@@ -185,8 +184,10 @@ def _docs(
 
 
 def _add_ents(doc: Doc, key: str) -> None:
-    ents = [Mention(ent.start, ent.end, ent.label_, kb_id=ent.kb_id_) for ent in doc.ents]
-    set_mentions(doc, key, {m[:3]: m for m in (*ents, *get_mentions(doc, key))}.values())
+    standoff = make_standoff(doc, key, names=False)
+    ents = [StandoffMention(e.start_char, e.end_char, e.label_, kb_id=e.kb_id_) for e in doc.ents]
+    standoff.mentions = list({m.identity: m for m in (*ents, *(standoff.mentions or ()))}.values())
+    store_mentions(doc, standoff, key)
 
 
 def _count(report: Report, split: str, doc: Doc, nlp: Language, key: str) -> None:

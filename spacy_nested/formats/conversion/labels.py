@@ -3,22 +3,18 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
-from typing import TypeVar
 
 from spacy.tokens import Doc
 
 from spacy_nested.annotations import (
-    Mention,
     get_appositions,
-    get_mentions,
     has_appositions,
+    set_annotated_labels,
     set_appositions,
-    set_mentions,
 )
-from spacy_nested.formats.standoff import Standoff, StandoffMention
+from spacy_nested.formats.docs import is_our_id, make_standoff, store_mentions
+from spacy_nested.formats.standoff import MentionIdentity, Standoff, StandoffMention
 from spacy_nested.formats.tally import Tally, quote
-
-AnyMention = TypeVar("AnyMention", Mention, StandoffMention)
 
 
 def _matches(name: str, pattern: str) -> bool:
@@ -38,19 +34,25 @@ class LabelEdits:
     def on_standoff(self, standoff: Standoff) -> None:
         if standoff.mentions is not None:
             standoff.mentions = self._edit(standoff.mentions)
+        if standoff.annotated_labels is not None:
+            standoff.annotated_labels = self._edit_annotated(standoff.annotated_labels)
         if standoff.appositions is not None:
             standoff.appositions = [
                 replace(a, label=self._new(a.label)) for a in standoff.appositions
             ]
 
     def on_doc(self, doc: Doc, key: str) -> None:
-        mentions = get_mentions(doc, key)
-        if (kept := self._usable(doc, self._edit(mentions))) != mentions:
+        standoff = make_standoff(doc, key, names=False)
+        mentions, annotated = standoff.mentions or [], standoff.annotated_labels
+        self.on_standoff(standoff)
+        if (kept := self._usable(standoff)) != mentions:
             if empty := len(doc.spans[key]) - len(mentions):
                 self.tally.skip("spans", "empty, or no longer on whole tokens", key, empty)
-            if ids := [span.id_ for span in doc.spans[key] if span.id and span.id_ != key]:
+            if ids := [span.id_ for span in doc.spans[key] if not is_our_id(span.id_, key)]:
                 self.tally.skip("span ids", "lost in editing mentions", quote(ids[0]), len(ids))
-            set_mentions(doc, key, kept)
+            store_mentions(doc, replace(standoff, mentions=kept), key)
+        elif standoff.annotated_labels != annotated:
+            set_annotated_labels(doc, standoff.annotated_labels)
         if self.rename and has_appositions(doc):
             found = get_appositions(doc)
             set_appositions(doc, [replace(one, label_=self._new(one.label_)) for one in found])
@@ -60,31 +62,38 @@ class LabelEdits:
         patterns = dict.fromkeys((*self.keep, *self.drop, *self.rename))
         return [p for p in patterns if not any(_matches(label, p) for label in self.seen)]
 
-    def _usable(self, doc: Doc, mentions: list[Mention]) -> list[Mention]:
-        """A Doc skips the checks of a record, and spaCy lets a span group hold anything."""
-        kept: dict[tuple[int, int, str], Mention] = {}
-        for mention in mentions:
-            text = doc[mention.start : mention.end].text
+    def _usable(self, standoff: Standoff) -> list[StandoffMention]:
+        """A Doc skips the usual checks, and spaCy lets a span group hold anything."""
+        kept: dict[MentionIdentity, StandoffMention] = {}
+        for mention in standoff.mentions or ():
+            text = standoff.text[mention.start : mention.end]
             if not text.strip():
                 self.tally.skip("mentions", "blank", quote(text))
             elif not mention.label.strip():
                 self.tally.skip("mentions", "no label", quote(text))
-            elif kept.setdefault(mention[:3], mention) is not mention:
+            elif kept.setdefault(mention.identity, mention) is not mention:
                 self.tally.skip("mentions", "same span and label as another", quote(text))
         return list(kept.values())
+
+    def _edit_annotated(self, labels: frozenset[str]) -> frozenset[str]:
+        return frozenset(self._new(label) for label in labels if not self._is_dropped(label))
+
+    def _is_dropped(self, label: str) -> bool:
+        names = old, new = label, self._new(label)
+        unwanted = self.keep and not matches_any(names, self.keep)
+        return bool(unwanted or matches_any(names, self.drop) or (old and not new))
 
     def _new(self, label: str) -> str:
         if not label or label in self.rename:
             return self.rename.get(label, label)
         return next((new for old, new in self.rename.items() if _matches(label, old)), label)
 
-    def _edit(self, mentions: Iterable[AnyMention]) -> list[AnyMention]:
+    def _edit(self, mentions: Iterable[StandoffMention]) -> list[StandoffMention]:
         kept = []
         for mention in mentions:
             names = old, new = mention.label, self._new(mention.label)
             self.seen.update(names)
-            unwanted = self.keep and not matches_any(names, self.keep)
-            if unwanted or matches_any(names, self.drop) or (old and not new):
+            if self._is_dropped(old):
                 self.tally.skip("mentions", "the label was dropped", quote(old))
                 continue
             if new != old:

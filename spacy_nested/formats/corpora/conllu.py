@@ -22,6 +22,7 @@ _PARSERS = {name: DEFAULT_FIELD_PARSERS[name] for name in ("id", "head")}
 class _Sentence:
     comments: dict[str, str | None] = field(default_factory=dict)
     rows: list[tuple[int, dict]] = field(default_factory=list)
+    error: InputError | None = None
 
 
 def read(path: Path, encoding: str, tally: Tally) -> Iterator[Standoff]:
@@ -31,11 +32,17 @@ def read(path: Path, encoding: str, tally: Tally) -> Iterator[Standoff]:
         name = comments.get("newdoc id") or (path.stem if number == 1 else f"{path.stem}-{number}")
         if header := comments.get("global.Entity"):
             entity_fields = header.split("-")
-        standoff = Standoff(id=name, path=path, line=sentences[0].rows[0][0])
-        with located(path):
+        with tally.passing_over_bad(), located(path):
+            if error := next((one.error for one in sentences if one.error), None):
+                raise error
+            standoff = Standoff(id=name, path=path, line=sentences[0].rows[0][0])
             nodes = _add_words(standoff, sentences)
+            # GUM may not hand on its Reddit texts, so it has an underscore for each letter.
+            if not standoff.text.strip("_ "):
+                tally.skip("documents", "every word is blanked", quote(name))
+                continue
             add_entities(standoff, nodes, entity_fields, tally)
-        yield standoff
+            yield standoff
 
 
 def _documents(path: Path, encoding: str) -> Iterator[list[_Sentence]]:
@@ -55,7 +62,12 @@ def _sentences(path: Path, encoding: str) -> Iterator[_Sentence]:
         line = line.strip()
         if not line:
             continue
-        row = None if line.startswith("#") else _parse_row(line, path, number)
+        try:
+            row = None if line.startswith("#") else _parse_row(line, path, number)
+        except InputError as error:
+            # It waits for the end of its document, so that the next one can still be read.
+            sentence.error, next_word = sentence.error or error, next_word + 1
+            continue
         # Ids say where a sentence starts, so stray or missing blank lines do no harm.
         if next_word > 1 and (row is None or _starts_sentence(row)):
             yield sentence
@@ -64,11 +76,12 @@ def _sentences(path: Path, encoding: str) -> Iterator[_Sentence]:
             sentence.comments.update(parse_comment_line(line))
             continue
         if isinstance(row["id"], int):
-            if row["id"] != next_word:
-                raise InputError(f"expected word {next_word}, found {row['id']}", path, number)
+            if row["id"] != next_word and not sentence.error:
+                cause = f"expected word {next_word}, found {row['id']}"
+                sentence.error = InputError(cause, path, number)
             next_word += 1
         sentence.rows.append((number, row))
-    if sentence.rows:
+    if sentence.rows or sentence.error:
         yield sentence
 
 

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from spacy_nested.errors import InputError
 from spacy_nested.formats.files import MAX_NESTING
@@ -15,6 +16,9 @@ _BRACKET = re.compile(r"\((?P<opens>[^()]+)(?P<alone>\))?|(?P<closes>[^()]+)\)|.
 _POSITIONS = re.compile(r"[0-9]{1,9}(,[0-9]{1,9})*")
 _KINDS = {"PROPN": "name", "NOUN": "nominal", "PRON": "pronoun", "": None}
 _UNTYPED = "entity"
+_ID_FIELDS = ("eid", "grp", "id", "cluster")
+_TYPE_FIELDS = ("etype", "entity")
+_PART = re.compile(r"(?P<entity>.*)\[(?P<number>[0-9]{1,9})/(?P<count>[0-9]{1,9})\]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,59 +35,105 @@ class Node:
 class _Bracketed:
     entity: str
     fields: dict[str, str]
-    nodes: list[Node]
+    parts: list[list[Node]]
+
+    @property
+    def nodes(self) -> list[Node]:
+        return [node for part in self.parts for node in part]
 
     @property
     def tokens(self) -> list[int]:
-        return [node.token for node in self.nodes if node.token is not None]
+        return _tokens(self.nodes)
+
+
+def _tokens(nodes: list[Node]) -> list[int]:
+    return [node.token for node in nodes if node.token is not None]
 
 
 def add_entities(
     standoff: Standoff, nodes: list[Node], names: list[str] | None, tally: Tally
 ) -> None:
-    """Add mentions to a record that has its tokens. `names` come from `# global.Entity`."""
+    """Add mentions to a document that has its tokens. `names` come from `# global.Entity`."""
     if names is None:
         if line := next((node.line for node in nodes if node.brackets), None):
             raise InputError("no `# global.Entity` comment names the Entity fields", line=line)
         return
+    names = [name.strip().lower() for name in names]
+    id_field = next((name for name in _ID_FIELDS if name in names), names[0])
     found: list[tuple[_Bracketed, StandoffMention]] = []
-    for item in _match_brackets(nodes, names):
-        example = f"entity {quote(item.entity)} in {place(standoff.path, item.nodes[0].line)}"
-        if "[" in item.entity:
-            if "[1/" in item.entity:
-                tally.skip("mentions", "discontinuous", example)
-        elif not item.tokens:
-            tally.skip("mentions", "only on empty nodes", example)
-        else:
-            if not _label(item):
-                tally.adjust("mentions", f"no type, so labelled {_UNTYPED!r}", example)
-            found.append((item, _mention(standoff, item, tally)))
+    for item in _join_parts(_match_brackets(nodes, names, id_field), standoff, tally):
+        if not item.tokens:
+            tally.skip("mentions", "only on empty nodes", _example(item, standoff))
+            continue
+        if not _label(item):
+            reason = f"no type, so labelled {_UNTYPED!r}"
+            tally.adjust("mentions", reason, _example(item, standoff))
+        found.append((item, _mention(standoff, item, tally)))
     standoff.mentions = [mention for _, mention in found]
+    if id_field not in _TYPE_FIELDS:
+        standoff.declare_entities()
     if "link" in names:
         standoff.appositions = []
         standoff.apposed = list(_apposed(standoff, found, tally))
+        for item, mention in found:
+            if item.fields.get("link") == "pred":
+                standoff.describe(item.entity, mention, "copula")
 
 
-def _match_brackets(nodes: list[Node], names: list[str]) -> Iterator[_Bracketed]:
+def _example(item: _Bracketed, standoff: Standoff) -> str:
+    return f"entity {quote(item.entity)} in {place(standoff.path, item.nodes[0].line)}"
+
+
+def _join_parts(
+    items: Iterator[_Bracketed], standoff: Standoff, tally: Tally
+) -> Iterator[_Bracketed]:
+    """Make one mention of `e1[1/2]` and `e1[2/2]`."""
+    waiting: dict[tuple[str, int, int], list[_Bracketed]] = defaultdict(list)
+    for item in items:
+        if not (part := _PART.fullmatch(item.entity)):
+            yield item
+            continue
+        entity, number, count = part["entity"], int(part["number"]), int(part["count"])
+        if number == 1:
+            whole = _Bracketed(entity, item.fields, [])
+        elif waiting[entity, number, count]:
+            whole = waiting[entity, number, count].pop()
+        else:
+            tally.skip("parts of mentions", "the part before is missing", _example(item, standoff))
+            continue
+        whole.parts.extend(item.parts)
+        if number == count:
+            yield whole
+        else:
+            waiting[entity, number + 1, count].append(whole)
+    for item in chain.from_iterable(waiting.values()):
+        tally.skip("mentions", "a part is missing", _example(item, standoff))
+
+
+def _match_brackets(nodes: list[Node], names: list[str], id_field: str) -> Iterator[_Bracketed]:
+    def split(bracket: str) -> dict[str, str]:
+        return dict(zip(names, bracket.split("-", len(names) - 1), strict=False))
+
     opened: list[tuple[str, dict[str, str], int]] = []
     for index, node in enumerate(nodes):
         for match in _BRACKET.finditer(node.brackets):
-            entity = match["closes"]
+            # A closing bracket holds the id alone, or in older files all the fields.
+            entity = match["closes"] and split(match["closes"]).get(id_field, match["closes"])
             if match["opens"]:
-                values = match["opens"].split("-", len(names) - 1)
-                opened.append((values[0], dict(zip(names, values, strict=False)), index))
+                fields = split(match["opens"])
+                entity = fields.get(id_field, match["opens"])
+                opened.append((entity, fields, index))
                 if len(opened) > MAX_NESTING:
                     cause = f"brackets are nested over {MAX_NESTING} deep, the limit"
                     raise InputError(cause, line=node.line)
                 if not match["alone"]:
                     continue
-                entity = values[0]
             candidates = [i for i, item in enumerate(opened) if item[0] == entity]
             if not candidates:
                 cause = f"unbalanced brackets: {quote(match[0])} closes no open mention"
                 raise InputError(cause, line=node.line)
             entity, fields, first = opened.pop(candidates[-1])
-            yield _Bracketed(entity, fields, nodes[first : index + 1])
+            yield _Bracketed(entity, fields, [nodes[first : index + 1]])
     if opened:
         entity, _, first = opened[0]
         cause = f"unbalanced brackets: the mention of entity {quote(entity)} is never closed"
@@ -91,7 +141,7 @@ def _match_brackets(nodes: list[Node], names: list[str]) -> Iterator[_Bracketed]
 
 
 def _label(item: _Bracketed) -> str | None:
-    return item.fields.get("etype") or item.fields.get("entity")
+    return next(filter(None, map(item.fields.get, _TYPE_FIELDS)), None)
 
 
 def _mention(standoff: Standoff, item: _Bracketed, tally: Tally) -> StandoffMention:
@@ -105,6 +155,8 @@ def _mention(standoff: Standoff, item: _Bracketed, tally: Tally) -> StandoffMent
         _label(item) or _UNTYPED,
         head=in_chars(head) if head else None,
         kind=_kind(standoff, item.tokens, head),
+        parts=tuple(in_chars(tokens) for tokens in map(_tokens, item.parts) if tokens),
+        entity=item.entity,
     )
 
 
@@ -136,8 +188,8 @@ def _kind(standoff: Standoff, tokens: list[int], head: list[int]) -> str | None:
     """From the tag of the syntactic root. Of several roots, one in the head is preferred."""
     tags, roots = standoff.syntax["pos"], head[-1:]
     if governors := standoff.syntax.get("heads"):
-        first, last = tokens[0], tokens[-1]
-        roots = [i for i in tokens if governors[i] == i or not first <= governors[i] <= last]
+        inside = set(tokens)
+        roots = [i for i in tokens if governors[i] == i or governors[i] not in inside]
     if not roots:
         return None
     root = min(roots, key=lambda i: (tags[i] == "PUNCT", i not in head))
@@ -153,9 +205,9 @@ def _apposed(
         chains[item.entity, item.nodes[0].sentence].append(mention)
     for item, mention in found:
         if item.fields.get("link") == "appos":
-            chain = chains[item.entity, item.nodes[0].sentence]
-            if count := bisect_right(chain, mention.start, key=lambda earlier: earlier.end):
-                nearest = chain[count - 1]
+            members = chains[item.entity, item.nodes[0].sentence]
+            if count := bisect_right(members, mention.start, key=lambda earlier: earlier.end):
+                nearest = members[count - 1]
                 yield (nearest.start, nearest.end), (mention.start, mention.end)
             else:
                 example = standoff.example(mention.start, mention.end)

@@ -11,7 +11,6 @@ from spacy_nested.formats.standoff import (
     Standoff,
     StandoffMention,
     join_sentences,
-    place,
 )
 from spacy_nested.formats.tally import Tally, quote
 
@@ -31,19 +30,26 @@ def read(path: Path, encoding: str, tally: Tally) -> Iterator[Standoff]:
             case ["MENTION", name, *columns] if len(columns) == 7 and name not in mentions:
                 with located(path, number):
                     mentions[name] = _mention(standoff, sentences, columns)
-            case ["APPOS", left, right]:
-                links.append((number, left, right))
-            case ["COREF" | "COP", _, _]:
-                tally.skip("relations", "not appositions", place(path, number))
+            case ["COREF" | "COP" | "APPOS" as link, left, right]:
+                links.append((number, link, left, right))
             case _:
                 cause = f"expected a new MENTION, or COREF, COP or APPOS, found {quote(line)}"
                 raise InputError(cause, path, number)
-    standoff.mentions, standoff.appositions = list(mentions.values()), []
-    for number, left, right in links:
-        if missing := {left, right}.difference(mentions):
+    for number, link, left, right in links:
+        if missing := ({left} if link == "COREF" else {left, right}).difference(mentions):
             raise InputError(f"no mention has the id {quote(min(missing))}", path, number)
-        first, second = mentions[left], mentions[right]
-        standoff.apposed.append(((first.start, first.end), (second.start, second.end)))
+        if link == "COREF":
+            mentions[left] = mentions[left]._replace(entity=right)
+    standoff.mentions, standoff.appositions = list(mentions.values()), []
+    if any(link == "COREF" for _, link, _, _ in links):
+        # An apposed or predicated phrase is in no chain, so it is a singleton.
+        standoff.declare_entities()
+    by_id = dict(zip(mentions, standoff.mentions, strict=True))
+    for _, link, left, right in links:
+        if link == "APPOS":
+            standoff.apposed.append((by_id[left].bounds, by_id[right].bounds))
+        elif link == "COP" and (entity := by_id[right].entity):
+            standoff.describe(entity, by_id[left], "copula")
     yield standoff
 
 

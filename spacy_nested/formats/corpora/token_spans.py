@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from spacy_nested.errors import InputError
-from spacy_nested.formats.files import located, read_json_objects
+from spacy_nested.formats.files import located
+from spacy_nested.formats.json_objects import read_json_objects
 from spacy_nested.formats.standoff import (
     CharBounds,
     Standoff,
@@ -21,7 +22,7 @@ _Sentence = tuple[int, dict[str, Any]]
 
 def read(path: Path, encoding: str, tally: Tally) -> Iterator[Standoff]:
     documents: dict[str | int, list[_Sentence]] = {}
-    for line, item in read_json_objects(path, encoding):
+    for line, item in read_json_objects(path, encoding, tally):
         name = identifier(item, "doc_id") or len(documents)
         documents.setdefault(name, []).append((line, item))
     for sentences in documents.values():

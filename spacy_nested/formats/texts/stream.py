@@ -13,10 +13,11 @@ from typing import Any, BinaryIO, Literal, get_args
 from spacy_nested.errors import InputError
 from spacy_nested.formats import doc_id, read_docs
 from spacy_nested.formats.checks import MAX_DOCUMENT_CHARS
-from spacy_nested.formats.docs import get_fields
-from spacy_nested.formats.files import BOM, located, parse_json_lines
+from spacy_nested.formats.files import BOM, located, stream_lines
+from spacy_nested.formats.json_objects import parse_json_lines
 from spacy_nested.formats.tally import Tally, quote
 from spacy_nested.formats.texts.delimited import fold, read_table
+from spacy_nested.formats.user_data import get_fields
 
 TextFormat = Literal["txt", "jsonl", "csv", "tsv", "spacy"]
 SUFFIXES = tuple(f".{name}" for name in get_args(TextFormat))
@@ -69,7 +70,8 @@ class TextReader:
                 lines = _read_lines(file, self.encoding)
                 if format == "jsonl":
                     yield from self._read_records(
-                        parse_json_lines(_number_json_lines(lines), name), name
+                        parse_json_lines(_number_json_lines(lines), name, self.encoding, Tally()),
+                        name,
                     )
                 elif format in ("csv", "tsv"):
                     yield from self._read_table(lines, name)
@@ -189,29 +191,8 @@ def _list_folder(folder: Path, suffixes: tuple[str, ...], tally: Tally) -> Itera
 
 
 def _read_lines(file: BinaryIO, encoding: str) -> Iterator[str]:
-    """Lines with their ends as they are, since offsets count them."""
-    try:
-        stream = io.TextIOWrapper(file, encoding, newline="")
-    except LookupError:
-        raise InputError(f"{encoding!r} is not a known text encoding") from None
-    wrong_encoding = f"the text is not {encoding.upper()}; name its encoding with --encoding"
-    number = 1
-    try:
-        while line := stream.readline(MAX_LINE_CHARS + 1):
-            if len(line) > MAX_LINE_CHARS:
-                raise _too_long(number)
-            # UTF-16 without a byte order mark is valid UTF-8, with a NUL beside each letter.
-            if number == 1 and "\0" in line[:4]:
-                raise InputError(wrong_encoding, line=1)
-            yield line.removeprefix(BOM) if number == 1 else line
-            number += 1
-    except UnicodeError as error:
-        decoded = getattr(error, "object", b"")[: getattr(error, "start", 0)]
-        raise InputError(wrong_encoding, line=number + decoded.count(b"\n")) from None
-    finally:
-        # The wrapper would otherwise close standard input when it is collected.
-        if not file.closed:
-            stream.detach()
+    for index, line in enumerate(stream_lines(file, encoding)):
+        yield line if index else line.removeprefix(BOM)
 
 
 def _number_json_lines(lines: Iterator[str]) -> Iterator[tuple[int, str]]:

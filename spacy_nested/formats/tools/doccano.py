@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from spacy_nested.errors import InputError
-from spacy_nested.formats.files import located, read_json_objects
+from spacy_nested.formats.files import located
+from spacy_nested.formats.json_objects import read_json_objects
 from spacy_nested.formats.standoff import Standoff
 from spacy_nested.formats.tally import Tally, quote
 from spacy_nested.formats.tools.regions import Region, Relation, add_regions
@@ -15,7 +16,7 @@ SPAN_KEYS = ("entities", "label", "labels")
 
 
 def read(path: Path, encoding: str, tally: Tally) -> Iterator[Standoff]:
-    for line, item in read_json_objects(path, encoding):
+    for line, item in read_json_objects(path, encoding, tally):
         with located(path, line):
             text_key = "data" if "data" in item and "text" not in item else "text"
             key = next((key for key in SPAN_KEYS if item.get(key) is not None), None)

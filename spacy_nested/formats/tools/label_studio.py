@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from spacy_nested.errors import InputError
-from spacy_nested.formats.files import located, read_json_objects
+from spacy_nested.formats.files import located
+from spacy_nested.formats.json_objects import read_json_objects
 from spacy_nested.formats.standoff import Standoff, place
 from spacy_nested.formats.tally import Tally, quote
 from spacy_nested.formats.tools.regions import (
@@ -34,7 +35,7 @@ _HAS_APPOSITIONS = "has_appositions"
 
 
 def read(path: Path, encoding: str, tally: Tally) -> Iterator[Standoff]:
-    for line, task in read_json_objects(path, encoding):
+    for line, task in read_json_objects(path, encoding, tally):
         with located(path, line):
             standoff = _standoff(task, path, line, tally)
         yield standoff

@@ -11,7 +11,8 @@ from typing import Any
 
 from spacy_nested.errors import InputError
 from spacy_nested.formats.checks import check_quote, matches_quote
-from spacy_nested.formats.files import located, parse_json
+from spacy_nested.formats.files import located
+from spacy_nested.formats.json_objects import parse_json
 from spacy_nested.formats.standoff import (
     DEFAULT_ATTR_KIND,
     CharBounds,

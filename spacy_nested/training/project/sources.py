@@ -11,6 +11,8 @@ from spacy_nested.formats.files import atomic_output
 
 PUBLIC_CORPORA = ("gum", "gum-open", "genia", "litbank")
 NON_COMMERCIAL_GUM_GENRES = ("essay", "fiction", "letter", "podcast", "whow")
+# These come from the Santa Barbara corpus, whose licence (CC BY-ND) forbids derivatives.
+NO_DERIVATIVES_GUM_DOCUMENTS = ("GUM_conversation_*", "GUM_court_carpet")
 _SHARES = "80/10/10"
 # `spacy project assets` can pin a repository only by fetching an archive of one commit.
 _ARCHIVE = "source.tar.gz"
@@ -42,10 +44,10 @@ def public_corpus(name: str, corpora: Path) -> Conversion:
         return Conversion(archive, options={"split": "genia"})
     if name == "litbank":
         return Conversion(_unpacked(corpora / "litbank", "coref/tsv"), options={"split": _SHARES})
-    genres = NON_COMMERCIAL_GUM_GENRES if name == "gum-open" else ()
+    closed = [*(f"GUM_{g}_*" for g in NON_COMMERCIAL_GUM_GENRES), *NO_DERIVATIVES_GUM_DOCUMENTS]
     options = {
         "split_lists": _unpacked(corpora / "gum", "splits.md"),
-        "exclude": [f"GUM_{genre}_*" for genre in genres],
+        "exclude": closed if name == "gum-open" else [],
     }
     return Conversion(_unpacked(corpora / "gum", "dep"), options=options)
 

@@ -1,0 +1,102 @@
+"""Writing our JSON Lines layout."""
+
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from spacy_nested.formats.jsonl import ENTITY_KEYS, OWN_KEYS, holds_our_entities
+from spacy_nested.formats.standoff import (
+    DEFAULT_ATTR_KIND,
+    Standoff,
+    StandoffApposition,
+    StandoffEntity,
+    StandoffMention,
+)
+from spacy_nested.formats.values import bounds_json, present
+
+
+def write(standoffs: Iterable[Standoff], path: Path) -> None:
+    with path.open("w", encoding="utf-8", newline="\n") as file:
+        for standoff in standoffs:
+            print(json.dumps(to_json(standoff), ensure_ascii=False), file=file)
+
+
+def to_json(standoff: Standoff) -> dict[str, Any]:
+    record: dict[str, Any] = {} if standoff.id is None else {"id": standoff.id}
+    record["text"] = standoff.text
+    record |= {
+        key: value
+        for key, value in standoff.fields.items()
+        # Entities that were carried along with a text belong to the spans that it had then.
+        if key not in OWN_KEYS and not (key in ENTITY_KEYS and holds_our_entities(value))
+    }
+    if standoff.annotated_labels is not None:
+        record["annotated_labels"] = sorted(standoff.annotated_labels)
+    if standoff.mentions is not None:
+        record["spans"] = [_mention_json(mention) for mention in standoff.mentions]
+    if standoff.appositions is not None:
+        record["appositions"] = [_apposition_json(found) for found in standoff.appositions]
+    if standoff.entities is not None:
+        usual, spare = ENTITY_KEYS
+        key = usual if record.get(usual, []) == [] else spare
+        record[key] = list(_entities_json(standoff, standoff.entities))
+    if standoff.tokens is not None:
+        record["tokens"] = [
+            {"text": standoff.text[start:end], "start": start, "end": end, "id": i}
+            | {"ws": standoff.text[end : end + 1] == " "}
+            for i, (start, end) in enumerate(standoff.tokens)
+        ]
+    return record
+
+
+def _identity_json(mention: StandoffMention) -> dict[str, Any]:
+    parts = mention.parts and list(map(bounds_json, mention.parts))
+    return {"start": mention.start, "end": mention.end, "label": mention.label} | present(
+        parts=parts
+    )
+
+
+def _mention_json(mention: StandoffMention) -> dict[str, Any]:
+    return _identity_json(mention) | present(
+        head=bounds_json(mention.head),
+        kind=mention.kind,
+        confidence=mention.confidence,
+        name=bounds_json(mention.name),
+        kb_id=mention.kb_id,
+        attributes=mention.attributes,
+    )
+
+
+def _apposition_json(found: StandoffApposition) -> dict[str, Any]:
+    # Gold data seldom has kinds, and is written as it was read. A prediction names every kind.
+    unstated = DEFAULT_ATTR_KIND if found.confidence is None else None
+    attrs = [
+        present(
+            start=start,
+            end=end,
+            kind=None if kind == unstated else kind,
+            role=bounds_json(role),
+            organization=bounds_json(organization),
+        )
+        for (start, end), kind, role, organization in found.attrs
+    ]
+    head = bounds_json(found.head)
+    return present(head=head, attrs=attrs, label=found.label, confidence=found.confidence)
+
+
+def _entities_json(
+    standoff: Standoff, entities: dict[str, StandoffEntity]
+) -> Iterator[dict[str, Any]]:
+    for key, chain in standoff.chains().items():
+        entity = entities[key]
+        yield {
+            "name": entity.name,
+            "label": entity.label,
+            "aliases": list(entity.aliases),
+            "mentions": list(map(_identity_json, chain)),
+            "descriptions": [
+                {"start": start, "end": end, "kind": kind}
+                for (start, end), kind in entity.descriptions
+            ],
+        } | present(confidence=entity.confidence)

@@ -1,0 +1,69 @@
+"""Prodigy's answers. Its records are otherwise laid out like ours."""
+
+from pathlib import Path
+from typing import Any
+
+from spacy_nested.formats.files import located
+from spacy_nested.formats.json_objects import NumberedObjects
+from spacy_nested.formats.standoff import place
+from spacy_nested.formats.tally import Tally
+from spacy_nested.formats.values import each
+
+_REFUSED = "the answer is reject or ignore"
+
+
+def accepted(records: NumberedObjects, path: Path, tally: Tally) -> NumberedObjects:
+    """The records and spans that were not refused, with the binary answers on a text merged."""
+    kept: dict[object, tuple[int, dict[str, Any]]] = {}
+    for line, record in records:
+        with tally.passing_over_bad(), located(path, line):
+            if _is_refused(record):
+                tally.skip("documents", _REFUSED, place(path, line))
+                continue
+            record = _accepted_spans(record, place(path, line), tally)
+            key = _question_key(record) or line
+            if key in kept:
+                tally.adjust(
+                    "documents", "merged with other answers on the text", place(path, line)
+                )
+                kept[key][1]["spans"] += record["spans"]
+            else:
+                kept[key] = line, record
+    yield from kept.values()
+
+
+def is_answered(record: dict[str, Any]) -> bool:
+    """Whether a person accepted the record in Prodigy."""
+    return _answer(record) == "accept" and not {"_input_hash", "_view_id"}.isdisjoint(record)
+
+
+def _answer(item: dict[str, Any]) -> str:
+    # Outside Prodigy, an "answer" may be anything.
+    return str(item.get("answer")).strip().lower()
+
+
+def _is_refused(item: dict[str, Any]) -> bool:
+    return _answer(item) in ("reject", "ignore")
+
+
+def _is_manual(record: dict[str, Any]) -> bool:
+    return record.get("_view_id") in ("ner_manual", "spans_manual")
+
+
+def _accepted_spans(record: dict[str, Any], where: str, tally: Tally) -> dict[str, Any]:
+    # Prodigy writes no "spans" for a text in which nothing was marked.
+    if record.get("spans") is None and not (is_answered(record) and _is_manual(record)):
+        return record
+    spans = each(record, "spans", dict)
+    if count := sum(map(_is_refused, spans)):
+        tally.skip("mentions", _REFUSED, where, count)
+    return record | {"spans": [span for span in spans if not _is_refused(span)]}
+
+
+def _question_key(record: dict[str, Any]) -> tuple[str, str] | None:
+    """Binary recipes ask about one span at a time, and give all questions on a text one hash."""
+    spans, view = record.get("spans"), record.get("_view_id")
+    if spans is None or "_input_hash" not in record:
+        return None
+    is_binary = view in ("ner", "spans") or (view is None and len(spans) == 1)
+    return (str(record["_input_hash"]), str(record.get("text"))) if is_binary else None
