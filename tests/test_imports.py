@@ -14,7 +14,7 @@ LAYERS = [
     {"cli", "spark"},
     {"extraction"},
     {"render", "training"},
-    {"mentions", "appositions"},
+    {"mentions", "appositions", "coreference"},
     {"scoring", "formats", "encoders"},
     {"annotations", "hypergraph"},
     {"english"},

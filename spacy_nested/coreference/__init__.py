@@ -1,0 +1,1 @@
+"""The `coreference` component, which joins mentions into entities, and its model."""

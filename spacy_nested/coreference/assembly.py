@@ -1,0 +1,84 @@
+"""From ranked antecedents and appositions to each document's entities."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from spacy.tokens import Doc, Span
+
+from spacy_nested.annotations import Entity, Mention, get_appositions
+from spacy_nested.coreference.alignment import JOINING_KINDS, MentionFinder
+from spacy_nested.coreference.clusters import Cluster, Clustering
+from spacy_nested.coreference.descriptions import find_predicates
+from spacy_nested.coreference.linking import link_antecedents, link_appositions, measure_agreement
+from spacy_nested.coreference.merging import link_names
+from spacy_nested.coreference.network import Antecedents
+from spacy_nested.coreference.table import MentionTable
+
+_DESCRIBING_KINDS = ("description", "title", "age")
+
+
+def assemble(
+    table: MentionTable,
+    mentions: Sequence[Sequence[Mention]],
+    spans: Sequence[Span],
+    antecedents: Antecedents,
+    threshold: float,
+) -> list[list[Entity]]:
+    """`mentions` are those that the table was made from, and `spans` the same, end to end."""
+    docs = table.tokens.docs
+    attributes = [
+        found for at, doc in enumerate(docs) for found in _read_attrs(table, mentions[at], at, doc)
+    ]
+    clustering = Clustering(table)
+    link_appositions(
+        clustering,
+        [(head, attr, span.label_) for head, attr, span in attributes if attr is not None],
+    )
+    link_antecedents(clustering, antecedents, threshold)
+    link_names(clustering, table)
+
+    spans = [spans[source] for source in table.sources.tolist()]
+    described = [(head, span) for head, _, span in attributes if span.label_ in _DESCRIBING_KINDS]
+    for row in find_predicates(table, clustering):
+        described.append((row, Span(spans[row].doc, spans[row].start, spans[row].end, "copula")))
+    descriptions: dict[Cluster, dict[tuple[int, int], Span]] = defaultdict(dict)
+    for row, span in sorted(described, key=lambda pair: pair[1].start):
+        descriptions[clustering.cluster_of[row]].setdefault((span.start, span.end), span)
+
+    agreement = measure_agreement(clustering, antecedents).tolist()
+    owners = table.docs.tolist()
+    entities: list[list[Entity]] = [[] for _ in docs]
+    for cluster in clustering:
+        rows = cluster.rows
+        entities[owners[rows[0]]].append(
+            Entity(
+                [spans[row] for row in rows],
+                descriptions[cluster].values() if cluster in descriptions else (),
+                sum(map(agreement.__getitem__, rows)) / len(rows),
+            )
+        )
+    return entities
+
+
+def _read_attrs(
+    table: MentionTable, mentions: Sequence[Mention], index: int, doc: Doc
+) -> list[tuple[int, int | None, Span]]:
+    """For each ATTR: its HEAD's row, its own if it joins the entity, and a Span with its kind."""
+    appositions = get_appositions(doc) if mentions else []
+    if not appositions:
+        return []
+    finder = MentionFinder.of(table, mentions, index)
+    found = []
+    for apposition in appositions:
+        if (head := finder.find(apposition.head.start, apposition.head.end)) is None:
+            continue
+        for attr, kind in zip(apposition.attrs, apposition.kinds, strict=True):
+            row = finder.find(attr.start, attr.end) if kind in JOINING_KINDS else None
+            found.append(
+                (
+                    finder.first_row + head,
+                    None if row is None else finder.first_row + row,
+                    Span(doc, attr.start, attr.end, kind),
+                )
+            )
+    return found

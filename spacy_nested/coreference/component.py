@@ -1,0 +1,195 @@
+"""The `coreference` pipeline component."""
+
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc, Span
+from spacy.training import Example, validate_examples, validate_get_examples
+from spacy.vocab import Vocab
+from thinc.api import Model, Optimizer, set_dropout_rate
+
+# The default `tok2vec` registers itself on import.
+import spacy_nested.encoders.window_lstm  # noqa: F401
+from spacy_nested.annotations import (
+    Entity,
+    Mention,
+    get_entities,
+    get_mentions,
+    register_extensions,
+    set_entities,
+)
+from spacy_nested.annotations.groups import is_companion, read_rows, to_span
+from spacy_nested.coreference.assembly import assemble
+from spacy_nested.coreference.model import has_listener, reset_network
+from spacy_nested.coreference.table import MentionTable
+from spacy_nested.coreference.task import Item, prepare
+from spacy_nested.errors import PipelineError
+from spacy_nested.scoring.coreference import score_coreference
+from spacy_nested.trainable import BundledPipe
+
+_SAMPLE_DOCS, _SAMPLE_TOKENS = 10, 100
+
+
+class CoreferenceResolver(BundledPipe):
+    """Joins the spans of one group into entities, and puts them in `doc._.entities`."""
+
+    factory_name = "coreference"
+    format_version = 1
+
+    def __init__(
+        self,
+        vocab: Vocab,
+        model: Model,
+        name: str = "coreference",
+        *,
+        mentions_key: str,
+        threshold: float,
+    ):
+        if not 0 <= threshold <= 1:
+            raise PipelineError(f"Set `threshold` of '{name}' from 0 to 1, not to {threshold}.")
+        if not mentions_key:
+            raise PipelineError(f"Set `mentions_key` of '{name}' to a name, such as \"sc\".")
+        if "make_ranker" not in model.attrs:
+            raise PipelineError(
+                f"Set `model` of '{name}' to spacy_nested.AntecedentRanker.v1, with any encoder "
+                "as its `tok2vec`."
+            )
+        super().__init__(vocab, model, name, mentions_key=mentions_key, threshold=threshold)
+
+    @property
+    def mentions_key(self) -> str:
+        return self.cfg["mentions_key"]
+
+    def predict(self, docs: Iterable[Doc]) -> list[list[Entity]]:
+        self.ensure_weights()
+        docs = list(docs)
+        mentions = [self._read_mentions(doc) for doc in docs]
+        if not any(mentions):
+            return [[] for _ in docs]
+        table = MentionTable(docs, mentions)
+        antecedents = self.model.predict((docs, table))
+        spans = [span for pair in zip(docs, mentions, strict=True) for span in self._spans(*pair)]
+        return assemble(table, mentions, spans, antecedents, self.cfg["threshold"])
+
+    def set_annotations(self, docs: Iterable[Doc], scores: Sequence[list[Entity]]) -> None:
+        for doc, entities in zip(docs, scores, strict=True):
+            set_entities(doc, entities)
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        """Learns on the predicted mentions where an annotating component sets them, else on gold.
+
+        `drop` reaches only thinc's own layers.
+        """
+        examples = list(examples)
+        validate_examples(examples, "coreference.update")
+        self.ensure_weights()
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        docs, items = [], []
+        for example in examples:
+            item = prepare(example, mentions_key=self.mentions_key)
+            # A listener takes exactly the Docs that its source saw.
+            if item or has_listener(self.model):
+                docs.append(example.predicted)
+                items.append(item or Item.blank(len(example.predicted)))
+        if not any(map(len, docs)):
+            return losses
+        set_dropout_rate(self.model, drop)
+        loss, backprop = self.model.begin_update((docs, items))
+        backprop(1.0)
+        losses[self.name] += loss
+        if sgd:
+            self.finish_update(sgd)
+        return losses
+
+    def initialize(
+        self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
+    ) -> None:
+        validate_get_examples(get_examples, "coreference.initialize")
+        linked = (
+            example.predicted[:_SAMPLE_TOKENS].as_doc()
+            for example in get_examples()
+            if any(len(entity.mentions) > 1 for entity in get_entities(example.reference))
+        )
+        sample = list(islice(linked, _SAMPLE_DOCS))
+        if not sample:
+            raise PipelineError(
+                f"'{self.name}' has nothing to learn: no training document has an entity with two "
+                "mentions in doc._.entities. `max_length` and `gold_preproc` of spacy.Corpus.v1 "
+                "erase entities, so use spacy_nested.Corpus.v1 for those. To use the bundled "
+                "weights, do not initialize."
+            )
+        self.model.initialize(X=sample)
+        self.has_weights = True
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        return score_coreference(examples)
+
+    def get_learned(self) -> dict[str, Any]:
+        return {"width": self.model.get_dim("nI"), "model": self.model.to_bytes()}
+
+    def set_learned(self, learned: dict[str, Any]) -> None:
+        reset_network(self.model, learned["width"])
+        self.model.from_bytes(learned["model"])
+
+    def _read_mentions(self, doc: Doc) -> list[Mention]:
+        if self.mentions_key not in doc.spans and len(doc):
+            keys = ", ".join(key for key in doc.spans if not is_companion(key)) or "none"
+            warnings.warn(
+                f"'{self.name}' found no mentions under doc.spans[{self.mentions_key!r}], so it "
+                f"finds no entities. The other keys are: {keys}. Put nested_mentions or another "
+                "span component before it, and set `mentions_key` to that one's `spans_key`.",
+                stacklevel=3,
+            )
+        return get_mentions(doc, self.mentions_key)
+
+    def _spans(self, doc: Doc, mentions: Sequence[Mention]) -> list[Span]:
+        """The group's own Span for each mention, so that it keeps its id."""
+        group = doc.spans[self.mentions_key] if mentions else ()
+        if len(group) == len(mentions):
+            try:
+                spans = list(group)
+            except IndexError:
+                spans = []
+            if [(span.start, span.end) for span in spans] == [m[:2] for m in mentions]:
+                return spans
+        # Retokenizing has moved some, or cut through them.
+        return [span for row in read_rows(group) if (span := to_span(doc, row))] if group else []
+
+
+@Language.factory(
+    "coreference",
+    requires=["doc.spans"],
+    assigns=["doc._.entities"],
+    default_config={
+        "mentions_key": "sc",
+        "threshold": 0.4,
+        "model": {
+            "@architectures": "spacy_nested.AntecedentRanker.v1",
+            "tok2vec": {"@architectures": "spacy_nested.WindowLSTM.v1"},
+        },
+    },
+    default_score_weights={
+        "coreference_conll_f": 1.0,
+        "coreference_muc_f": 0.0,
+        "coreference_b_cubed_f": 0.0,
+        "coreference_ceaf_e_f": 0.0,
+    },
+)
+def make_coreference(
+    nlp: Language, name: str, model: Model, mentions_key: str, threshold: float
+) -> CoreferenceResolver:
+    register_extensions()
+    return CoreferenceResolver(
+        nlp.vocab, model, name, mentions_key=mentions_key, threshold=threshold
+    )

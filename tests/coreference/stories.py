@@ -1,0 +1,81 @@
+"""Docs with mentions and entities from a line such as "[1 Ms <Reed> ] said [1 she ] left"."""
+
+import re
+
+import spacy
+from spacy.tokens import Doc, Span
+from spacy.training import Example
+
+from spacy_nested.annotations import Entity, Mention, get_entities, set_entities, set_mentions
+from spacy_nested.english import reference_words as lexicon
+from tests.citizenship.tiny import LSTM
+
+VOCAB = spacy.blank("en").vocab
+PRONOUNS = lexicon.FIRST_SINGULAR | lexicon.MASCULINE | lexicon.FEMININE | lexicon.NEUTER
+STORIES = [
+    "[1 <Tom Reed> ] met [2 <Ann Lee> ] . [1 He ] thanked [2 her ] . [2 Ms <Lee> ] is "
+    "[2 a judge ] .",
+    "[1 <Ida Holm> ] joined [2:org <Nordoil> ] in [3:place <Oslo> ] . [2:org The firm ] paid "
+    "[1 her ] , and [2:org it ] grew .",
+    '" [1 I ] saw [2 a man ] , " said [1 <Eva> ] . [2 He ] had [3:object a hat ] .',
+]
+
+
+def story(line, vocab=VOCAB, *, entities=True):
+    """`[7:place` opens a mention of entity 7, a person by default; `[-` is in no entity.
+
+    Angle brackets mark a name, and `¶` is a blank line.
+    """
+    words, unclosed, found = [], [], []
+    for word in line.split(" "):
+        if opened := re.fullmatch(r"\[(\d+|-):?(\w*)", word):
+            unclosed.append([opened[1], Mention(len(words), 0, opened[2] or "person")])
+        elif word == "]":
+            number, mention = unclosed.pop()
+            is_pronoun = mention.start + 1 == len(words) and words[-1].lower() in PRONOUNS
+            kind = "name" if mention.name else "pronoun" if is_pronoun else "nominal"
+            head = mention.name and (mention.name[1] - 1, mention.name[1])
+            found.append((number, mention._replace(end=len(words), kind=kind, head=head)))
+        else:
+            if word.startswith("<"):
+                name_start = len(words)
+            words.append(word.strip("<>").replace("¶", "\n\n"))
+            if word.endswith(">"):
+                unclosed[-1][1] = unclosed[-1][1]._replace(name=(name_start, len(words)))
+    doc = Doc(vocab, words, [not word.isspace() for word in words])
+    set_mentions(doc, "sc", [mention for _, mention in found])
+    if entities:
+        chains = {}
+        for number, mention in found:
+            chains.setdefault(number, []).append(Span(doc, *mention[:3]))
+        set_entities(doc, [Entity(spans) for number, spans in chains.items() if number != "-"])
+    return doc
+
+
+def example_of(line, vocab=VOCAB):
+    return Example(story(line, vocab, entities=False), story(line, vocab))
+
+
+def chains(doc):
+    return [[span.text for span in entity.mentions] for entity in get_entities(doc)]
+
+
+def config_with(tok2vec=LSTM, **settings):
+    model = {"@architectures": "spacy_nested.AntecedentRanker.v1", "tok2vec": tok2vec}
+    return {"model": {**model, "hidden_width": 16, "pair_width": 8, "dropout": 0.0}, **settings}
+
+
+def fit(nlp, steps, seed=0):
+    spacy.util.fix_random_seed(seed)
+    examples = [example_of(line, nlp.vocab) for line in STORIES]
+    optimizer = nlp.initialize(lambda: examples)
+    optimizer.learn_rate = 0.02
+    for _ in range(steps):
+        nlp.update(examples, sgd=optimizer)
+    return nlp
+
+
+def resolver(steps=0, seed=0, **settings):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("coreference", config=config_with(**settings))
+    return fit(nlp, steps, seed)
