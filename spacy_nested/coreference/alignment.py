@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-
 from typing import Self
 
 import numpy as np

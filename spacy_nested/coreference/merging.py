@@ -31,14 +31,18 @@ def merge_entities(doc: Doc, mentions_key: str = "sc") -> None:
     if not entities:
         return
     known = {mention[:3]: mention for mention in get_mentions(doc, mentions_key)}
-    places = [(span.start, span.end, span.label_) for entity in entities for span in entity.mentions]
+    places = [
+        (span.start, span.end, span.label_) for entity in entities for span in entity.mentions
+    ]
     table = MentionTable([doc], [[known.get(place) or Mention(*place) for place in places]])
     sizes = [len(entity.mentions) for entity in entities]
     owners = np.repeat(np.arange(len(entities)), sizes)[table.sources].tolist()
     clustering = Clustering(table)
     any_row: dict[int, int] = {}
     for row, owner in enumerate(owners):
-        clustering.join(*(clustering.cluster_of[at] for at in (any_row.setdefault(owner, row), row)))
+        clustering.join(
+            *(clustering.cluster_of[at] for at in (any_row.setdefault(owner, row), row))
+        )
     link_names(clustering, table, across_pieces=True)
     groups = (sorted({owners[row] for row in cluster.rows}) for cluster in clustering)
     set_entities(doc, [_unite([entities[owner] for owner in group]) for group in groups])

@@ -93,7 +93,9 @@ class AntecedentRanker(nn.Module):
         anaphors = self.as_anaphor(mentions.index_select(0, to_device(item.anaphors)))
         coarse_keys, fine_keys = self._keys(mentions)
         candidates = to_device(item.candidates).clamp(min=0).long()
-        pairs = to_device(_with_labels(item.pair_features, features, item.anaphors, item.candidates))
+        pairs = to_device(
+            _with_labels(item.pair_features, features, item.anaphors, item.candidates)
+        )
         coarse = self._score_coarsely(anaphors, coarse_keys, candidates, pairs)
         fine = coarse + self._score_finely(anaphors, fine_keys, candidates, pairs)
         verdicts = to_device(item.verdicts)
@@ -109,7 +111,9 @@ class AntecedentRanker(nn.Module):
         )
         coarse_keys, fine_keys = self._keys(mentions)
         kept = min(self.kept, all_candidates.shape[1])
-        found = Antecedents(*(np.empty((len(table), kept), kind) for kind in (np.int32, np.float32)))
+        found = Antecedents(
+            *(np.empty((len(table), kept), kind) for kind in (np.int32, np.float32))
+        )
         for run in _runs(len(table)):
             own = all_candidates[run]
             pairs = beside(vectors, _with_labels(compare(run, own), features, run, own))

@@ -34,7 +34,9 @@ def is_stated(before: Sequence[str], phrase: Sequence[str], after: Sequence[str]
     """
     clause = list(takewhile(lambda word: word not in SENTENCE_ENDS, reversed(before)))
     rest = list(takewhile(lambda word: word not in SENTENCE_ENDS, after))
-    verb = next((at for at, word in enumerate(clause) if word in COPULAS | COPULA_PARTICIPLES), None)
+    verb = next(
+        (at for at, word in enumerate(clause) if word in COPULAS | COPULA_PARTICIPLES), None
+    )
     if verb is None or verb + 1 == len(clause) or clause[verb + 1] in _EMPTY_SUBJECTS:
         return False
     is_possessive = clause[verb] in POSSESSIVES and not (
