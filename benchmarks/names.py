@@ -16,14 +16,14 @@ from spacy.training import Example
 from spacy_nested.annotations import KINDS, get_appositions, get_kind, get_name
 from spacy_nested.formats import doc_id, read_docs
 from spacy_nested.loading import load_pipeline
-from spacy_nested.scoring.metrics import Bounds, bounds_of
+from spacy_nested.scoring.metrics import CharBounds, bounds_of
 from spacy_nested.scoring.prediction import predict
 
 PEOPLE_AND_ORGANISATIONS = {"person", "organization"}
 PEER_LABELS = {"PERSON", "ORG", "GPE", "LOC", "FAC"}
 
 
-def kinds_of(doc: Doc) -> dict[tuple[Bounds, str], str | None]:
+def kinds_of(doc: Doc) -> dict[tuple[CharBounds, str], str | None]:
     return {(bounds_of(span), span.label_): get_kind(span) for span in doc.spans["sc"]}
 
 

@@ -15,7 +15,7 @@ from spacy_nested.cli.gold import Encoding, Format, listed, read_gold, warn
 from spacy_nested.errors import InputError, PipelineError
 from spacy_nested.formats.files import atomic_output
 from spacy_nested.render.errors_page import write_errors_page
-from spacy_nested.render.reports import print_apposition_scores, print_mention_scores
+from spacy_nested.render.score_tables import print_apposition_scores, print_mention_scores
 from spacy_nested.scoring.evaluation import evaluate_appositions, evaluate_mentions
 from spacy_nested.scoring.prediction import mention_components, predict, relabel
 

@@ -10,7 +10,7 @@ from spacy_nested.cli.gold import Encoding, Format, listed, read_gold, warn, war
 from spacy_nested.formats import doc_id
 from spacy_nested.formats.conversion.splits import find_splits
 from spacy_nested.formats.reading import blank_pipeline
-from spacy_nested.render.reports import print_profiles
+from spacy_nested.render.score_tables import print_profiles
 from spacy_nested.scoring.inspection import Profile, case_variants, profile_corpus, shared_documents
 from spacy_nested.training.tokenizer import CONFIG_LINES, FineTokenizer
 

@@ -9,7 +9,8 @@ from spacy.tokens import Doc
 
 from spacy_nested.annotations import Mention, get_appositions, get_mentions
 from spacy_nested.errors import InputError
-from spacy_nested.scoring.metrics import Bounds, bounds_of, extent_of, head_of
+from spacy_nested.scoring.metrics import CharBounds as Bounds
+from spacy_nested.scoring.metrics import bounds_of, extent_of, head_of
 
 APPOSITION = "apposition"
 # Each box is two elements, and browsers flatten whatever lies more than 512 elements deep.

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 import numpy as np
 from spacy.tokens import Doc
 
+from spacy_nested.annotations import Bounds
 from spacy_nested.hypergraph.proposals import MAX_DEPTH, gold_arcs, propose
-from spacy_nested.scoring.metrics import Bounds, Extent
+from spacy_nested.scoring.metrics import Extent
 
 # The longest span that spancat's default suggester offers.
 SPANCAT_MAX_TOKENS = 3
@@ -20,7 +21,7 @@ def in_tokens(extents: Iterable[Extent], doc: Doc) -> dict[Extent, Bounds]:
     return {
         extent: (starts[extent.start], ends[extent.end])
         for extent in extents
-        if extent.start in starts and extent.end in ends
+        if all(start in starts and end in ends for start, end in extent.parts or [extent.bounds])
     }
 
 

@@ -8,14 +8,12 @@ from typing import Any
 from spacy.scorer import PRFScore
 from spacy.training import Example
 
-from spacy_nested.annotations import get_mentions
 from spacy_nested.scoring.layout import DEPTH_GROUPS, LENGTH_GROUPS, depths, group_of, lengths
 from spacy_nested.scoring.metrics import (
     count_appositions,
-    extent_of,
-    heads_by_extent,
     score_appositions,
     score_mentions,
+    scored_mentions,
 )
 from spacy_nested.scoring.mistakes import SPAN_ERRORS, mention_mistakes
 
@@ -32,9 +30,8 @@ def evaluate_mentions(examples: Sequence[Example], key: str) -> dict[str, Any]:
     judged = []
     has_heads = False
     for example in examples:
-        gold = heads_by_extent(example.reference, key)
-        predicted = heads_by_extent(example.predicted, key)
-        has_heads = has_heads or any(predicted.values())
+        gold, predicted = scored_mentions(example, key)
+        has_heads = has_heads or any(mention.head for mention in predicted.values())
         gold_bounds = {extent.bounds for extent in gold}
         depth = depths((extent.bounds for extent in predicted), gold_bounds)
         length = lengths(depth, example.reference)
@@ -49,8 +46,8 @@ def evaluate_mentions(examples: Sequence[Example], key: str) -> dict[str, Any]:
             counts["depth", group_of(depth[extent.bounds], DEPTH_GROUPS)][event] += 1
             counts["length", group_of(length[extent.bounds], LENGTH_GROUPS)][event] += 1
         judged += [
-            (mention.confidence, extent_of(example.predicted, mention) in gold)
-            for mention in get_mentions(example.predicted, key, names=False)
+            (mention.confidence, extent in gold)
+            for extent, mention in predicted.items()
             if mention.confidence is not None
         ]
 

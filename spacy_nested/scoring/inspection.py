@@ -8,10 +8,10 @@ from itertools import combinations
 
 from spacy.tokens import Doc
 
-from spacy_nested.annotations import get_appositions, get_mentions, has_appositions, is_companion
+from spacy_nested.annotations import get_appositions, has_appositions, is_companion
 from spacy_nested.scoring.ceilings import count_reachable, in_tokens
 from spacy_nested.scoring.layout import depths, lengths, overlapping
-from spacy_nested.scoring.metrics import Bounds, Extent, heads_by_extent
+from spacy_nested.scoring.metrics import CharBounds, Extent, mentions_by_extent
 
 Tokenizers = Mapping[str, Callable[[str], Doc]]
 
@@ -35,27 +35,27 @@ def profile_corpus(docs: Iterable[tuple[str, Doc]], key: str, tokenizers: Tokeni
     profile = Profile()
     for name, doc in docs:
         text = doc.text
-        heads = heads_by_extent(doc, key)
+        mentions = mentions_by_extent(doc, key)
         appositions = get_appositions(doc)
         profile.counts.update(
             documents=1,
             tokens=len(doc),
             without_mentions=key not in doc.spans,
-            mentions=len(heads),
-            heads=sum(map(bool, heads.values())),
-            kinds=sum(mention.kind is not None for mention in get_mentions(doc, key, names=False)),
+            mentions=len(mentions),
+            heads=sum(each.head is not None for each in mentions.values()),
+            kinds=sum(each.kind is not None for each in mentions.values()),
             without_appositions=not has_appositions(doc),
             appositions=len(appositions),
             attrs=sum(len(apposition.attrs) for apposition in appositions),
         )
         profile.keys.update(group for group in doc.spans if not is_companion(group))
-        _count_layout(profile, doc, list(heads))
+        _count_layout(profile, doc, list(mentions))
         for tokenizer, tokenize in tokenizers.items():
             tokenized = tokenize(text)
-            spans = in_tokens(heads, tokenized)
+            spans = in_tokens(mentions, tokenized)
             profile.reachable[tokenizer] += count_reachable(spans.values(), len(tokenized))
             profile.inexpressible[tokenizer] += [
-                text[extent.start : extent.end] for extent in heads if extent not in spans
+                text[extent.start : extent.end] for extent in mentions if extent not in spans
             ]
         # Two exports of one document often differ in spacing alone.
         if letters := "".join(text.split()):
@@ -64,7 +64,7 @@ def profile_corpus(docs: Iterable[tuple[str, Doc]], key: str, tokenizers: Tokeni
 
 
 def _count_layout(profile: Profile, doc: Doc, extents: list[Extent]) -> None:
-    labels_at: defaultdict[Bounds, set[str]] = defaultdict(set)
+    labels_at: defaultdict[CharBounds, set[str]] = defaultdict(set)
     for extent in extents:
         labels_at[extent.bounds].add(extent.label)
     depth, length = depths((), labels_at), lengths(labels_at, doc)

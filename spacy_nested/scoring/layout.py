@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from spacy.tokens import Doc
 
-from spacy_nested.scoring.metrics import Bounds
+from spacy_nested.scoring.metrics import CharBounds
 
 # Each group's name, by the least value in it.
 DEPTH_GROUPS = {0: "0", 1: "1", 2: "2", 3: "3", 4: "4+"}
@@ -16,16 +16,16 @@ def group_of(value: int, groups: dict[int, str]) -> str:
     return groups[max((least for least in groups if least <= value), default=min(groups))]
 
 
-def overlapping(spans: Iterable[Bounds]) -> Iterator[tuple[Bounds, Bounds]]:
+def overlapping(spans: Iterable[CharBounds]) -> Iterator[tuple[CharBounds, CharBounds]]:
     """Every two distinct bounds that share a character. The first starts first, or is longer."""
-    unclosed: list[Bounds] = []
+    unclosed: list[CharBounds] = []
     for start, end in sorted(set(spans), key=lambda span: (span[0], -span[1])):
         unclosed = [earlier for earlier in unclosed if earlier[1] > start]
         yield from ((earlier, (start, end)) for earlier in unclosed)
         unclosed.append((start, end))
 
 
-def depths(spans: Iterable[Bounds], gold: Collection[Bounds]) -> dict[Bounds, int]:
+def depths(spans: Iterable[CharBounds], gold: Collection[CharBounds]) -> dict[CharBounds, int]:
     """How many of the `gold` bounds lie around each of `spans` and of `gold` itself."""
     found = dict.fromkeys([*spans, *gold], 0)
     for outer, inner in overlapping(found):
@@ -33,7 +33,7 @@ def depths(spans: Iterable[Bounds], gold: Collection[Bounds]) -> dict[Bounds, in
     return found
 
 
-def lengths(spans: Iterable[Bounds], doc: Doc) -> dict[Bounds, int]:
+def lengths(spans: Iterable[CharBounds], doc: Doc) -> dict[CharBounds, int]:
     """How many tokens of `doc`, other than white space, each span touches."""
     words = [token for token in doc if not token.is_space]
     starts, ends = [word.idx for word in words], [word.idx + len(word) for word in words]

@@ -1,59 +1,80 @@
 """Precision, recall and F1 by character offsets, so that no tokenizer can hide an error."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from spacy.scorer import PRFScore
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
-from spacy_nested.annotations import Mention, get_appositions, get_mentions, has_appositions
+from spacy_nested.annotations import (
+    Mention,
+    get_annotated_labels,
+    get_appositions,
+    get_mentions,
+    has_appositions,
+)
 
-Bounds = tuple[int, int]
+CharBounds = tuple[int, int]
 
 
 class Extent(NamedTuple):
-    """What makes two mentions the same: character offsets and a label."""
+    """What makes two mentions the same: character offsets, a label, and any separate parts."""
 
     start: int
     end: int
     label: str
+    parts: tuple[CharBounds, ...] = ()
 
     @property
-    def bounds(self) -> Bounds:
+    def bounds(self) -> CharBounds:
         return self.start, self.end
 
 
 class Pair(NamedTuple):
     """An apposition's HEAD with one of its ATTRs, in character offsets."""
 
-    head: Bounds
-    attr: Bounds
+    head: CharBounds
+    attr: CharBounds
 
     @property
-    def bounds(self) -> Bounds:
+    def bounds(self) -> CharBounds:
         return min(self.head[0], self.attr[0]), max(self.head[1], self.attr[1])
 
 
-def bounds_of(span: Span) -> Bounds:
+def bounds_of(span: Span) -> CharBounds:
     return span.start_char, span.end_char
 
 
 def extent_of(doc: Doc, mention: Mention) -> Extent:
-    return Extent(*bounds_of(doc[mention.start : mention.end]), mention.label)
+    parts = tuple(bounds_of(doc[start:end]) for start, end in mention.parts or ())
+    return Extent(*bounds_of(doc[mention.start : mention.end]), mention.label, parts)
 
 
-def head_of(doc: Doc, mention: Mention) -> Bounds | None:
+def head_of(doc: Doc, mention: Mention) -> CharBounds | None:
     return bounds_of(doc[mention.head[0] : mention.head[1]]) if mention.head else None
 
 
-def heads_by_extent(doc: Doc, key: str) -> dict[Extent, Bounds | None]:
-    """Every distinct mention under `key`, with its head if it has one."""
-    return {
-        extent_of(doc, mention): head_of(doc, mention)
-        for mention in get_mentions(doc, key, names=False)
-    }
+def mentions_by_extent(doc: Doc, key: str) -> dict[Extent, Mention]:
+    """Every distinct mention under `key`."""
+    return {extent_of(doc, mention): mention for mention in get_mentions(doc, key, names=False)}
+
+
+def scored_mentions(
+    example: Example, key: str
+) -> tuple[dict[Extent, Mention], dict[Extent, Mention]]:
+    """The gold and the predicted mentions, of the labels that the reference is annotated for."""
+    labels = get_annotated_labels(example.reference)
+    gold, predicted = (
+        {
+            extent: mention
+            for extent, mention in mentions_by_extent(doc, key).items()
+            if labels is None or extent.label in labels
+        }
+        for doc in (example.reference, example.predicted)
+    )
+    return gold, predicted
 
 
 def apposition_pairs(doc: Doc) -> set[Pair]:
@@ -68,22 +89,28 @@ def score_mentions(examples: Iterable[Example], key: str) -> dict[str, Any]:
     """The `spans_{key}_*` scores, which are None where no reference is annotated for them.
 
     `head_f` needs bounds, label and head to be right. A gold mention with no head accepts any.
+    `name_f` is the same for stored names.
     """
-    overall, with_heads = PRFScore(), PRFScore()
+    overall = PRFScore()
     by_label: defaultdict[str, PRFScore] = defaultdict(PRFScore)
-    is_annotated = has_heads = False
+    with_subspan = {"head": PRFScore(), "name": PRFScore()}
+    in_gold: set[str] = set()
+    is_annotated = False
     for example in examples:
         if key not in example.reference.spans:
             continue
-        gold = heads_by_extent(example.reference, key)
-        predicted = heads_by_extent(example.predicted, key)
         is_annotated = True
-        has_heads = has_heads or any(gold.values())
+        gold, predicted = scored_mentions(example, key)
         overall.score_set(set(predicted), set(gold))
-        with_heads.score_set(
-            {(extent, head if gold.get(extent) else None) for extent, head in predicted.items()},
-            set(gold.items()),
-        )
+        for subspan, score in with_subspan.items():
+            wanted = subspans_of(example.reference, gold, subspan)
+            given = subspans_of(example.predicted, predicted, subspan)
+            score.score_set(
+                {(extent, wanted.get(extent) and bounds) for extent, bounds in given.items()},
+                set(wanted.items()),
+            )
+            if any(wanted.values()):
+                in_gold.add(subspan)
         for extent in gold.keys() | predicted.keys():
             score = by_label[extent.label]
             score.tp += extent in gold and extent in predicted
@@ -92,9 +119,19 @@ def score_mentions(examples: Iterable[Example], key: str) -> dict[str, Any]:
     scores = {
         **overall.to_dict(),
         "per_type": {label: by_label[label].to_dict() for label in sorted(by_label)},
-        "head_f": with_heads.fscore if has_heads else None,
+        **{f"{name}_f": f.fscore if name in in_gold else None for name, f in with_subspan.items()},
     }
     return {f"spans_{key}_{name}": scores[name] if is_annotated else None for name in scores}
+
+
+def subspans_of(
+    doc: Doc, mentions: Mapping[Extent, Mention], subspan: str
+) -> dict[Extent, CharBounds | None]:
+    """Each mention's "head" or "name", if it has one."""
+    return {
+        extent: (bounds := getattr(mention, subspan)) and bounds_of(doc[slice(*bounds)])
+        for extent, mention in mentions.items()
+    }
 
 
 def count_appositions(examples: Iterable[Example]) -> tuple[PRFScore, PRFScore] | None:

@@ -8,7 +8,14 @@ from typing import Generic, TypeVar
 from spacy.training import Example
 
 from spacy_nested.scoring.layout import overlapping
-from spacy_nested.scoring.metrics import Bounds, Extent, Pair, apposition_pairs, heads_by_extent
+from spacy_nested.scoring.metrics import (
+    CharBounds,
+    Extent,
+    Pair,
+    apposition_pairs,
+    scored_mentions,
+    subspans_of,
+)
 
 SPAN_ERRORS = ("bounds", "label", "missed", "spurious")
 
@@ -32,15 +39,16 @@ class Mistake(Generic[Item]):
 def mention_mistakes(example: Example, key: str) -> Iterator[Mistake[Extent]]:
     if key not in example.reference.spans:
         return
-    gold = heads_by_extent(example.reference, key)
-    predicted = heads_by_extent(example.predicted, key)
+    gold_mentions, predicted_mentions = scored_mentions(example, key)
+    gold = subspans_of(example.reference, gold_mentions, "head")
+    predicted = subspans_of(example.predicted, predicted_mentions, "head")
     has_heads = any(predicted.values())
     for extent, head in gold.items():
         if has_heads and head and predicted.get(extent, head) != head:
             yield Mistake("head", extent, extent)
 
     def relate(right: Extent, wrong: Extent) -> str | None:
-        if right.bounds == wrong.bounds:
+        if (right.bounds, right.parts) == (wrong.bounds, wrong.parts):
             return "label"
         return "bounds" if right.label == wrong.label else None
 
@@ -63,8 +71,8 @@ def _match(
     gold: set[Item], predicted: set[Item], relate: Callable[[Item, Item], str | None]
 ) -> Iterator[Mistake[Item]]:
     """Pair up items that `relate` finds a class for, one to one, the closest first."""
-    gold_at: defaultdict[Bounds, list[Item]] = _by_bounds(gold)
-    predicted_at: defaultdict[Bounds, list[Item]] = _by_bounds(predicted)
+    gold_at: defaultdict[CharBounds, list[Item]] = _by_bounds(gold)
+    predicted_at: defaultdict[CharBounds, list[Item]] = _by_bounds(predicted)
     places = [(bounds, bounds) for bounds in gold_at]
     for first, second in overlapping([*gold_at, *predicted_at]):
         places += [(first, second), (second, first)]
@@ -84,14 +92,14 @@ def _match(
     yield from (Mistake("spurious", None, wrong) for wrong in sorted(predicted))
 
 
-def _by_bounds(items: Iterable[Item]) -> defaultdict[Bounds, list[Item]]:
+def _by_bounds(items: Iterable[Item]) -> defaultdict[CharBounds, list[Item]]:
     found = defaultdict(list)
     for item in items:
         found[item.bounds].append(item)
     return found
 
 
-def _overlap(first: Bounds, second: Bounds) -> float:
+def _overlap(first: CharBounds, second: CharBounds) -> float:
     """Shared characters as a fraction of all that either covers."""
     starts, ends = zip(first, second, strict=True)
     return (min(ends) - max(starts)) / (max(ends) - min(starts))

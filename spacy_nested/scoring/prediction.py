@@ -6,7 +6,13 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from spacy_nested.annotations import Mention, get_mentions, set_mentions
+from spacy_nested.annotations import (
+    Mention,
+    get_annotated_labels,
+    get_mentions,
+    set_annotated_labels,
+    set_mentions,
+)
 
 MENTION_FACTORIES = ("nested_mentions", "spancat", "spancat_singlelabel", "span_ruler")
 # spaCy's stock batch is 1,000 documents, and these may be whole books.
@@ -44,8 +50,10 @@ def relabel(doc: Doc, old_key: str, new_key: str, label_map: Mapping[str, str]) 
         for mention in _with_confidences(doc, old_key)
     ]
     mentions.sort(key=lambda mention: mention.confidence or 0)
-    kept = {mention[:3]: mention for mention in mentions if mention.label}
+    kept = {(*mention[:3], mention.parts): mention for mention in mentions if mention.label}
     set_mentions(doc, new_key, kept.values())
+    if (annotated := get_annotated_labels(doc)) is not None:
+        set_annotated_labels(doc, {label_map.get(label, label) for label in annotated})
     return sum(not mention.label for mention in mentions)
 
 

@@ -32,7 +32,7 @@ def test_each_wrong_mention_falls_in_one_class(gold, predicted, kinds):
 
 def test_wrong_bounds_are_paired_with_the_closest_prediction():
     bounds, spurious = mention_mistakes(compared("[a w x y z ]", "[a w ] [a x y z ]"), "sc")
-    assert (bounds.predicted, spurious.predicted) == ((2, 7, "a"), (0, 1, "a"))
+    assert (bounds.predicted.bounds, spurious.predicted.bounds) == ((2, 7), (0, 1))
 
 
 @pytest.mark.parametrize(

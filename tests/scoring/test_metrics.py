@@ -2,6 +2,7 @@ import pytest
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
+from spacy_nested.annotations import Mention, set_annotated_labels, set_mentions
 from spacy_nested.scoring import score_appositions, score_mentions
 from tests.bracketed import VOCAB, bracketed, compared
 
@@ -36,6 +37,31 @@ def test_a_head_counts_wherever_the_gold_mention_has_one():
     )
     scores = score_mentions([example], "sc")
     assert (scores["spans_sc_f"], scores["spans_sc_head_f"]) == pytest.approx((1, 0.5))
+
+
+def test_a_name_counts_wherever_the_gold_mention_has_one():
+    example = compared("Ms Ada and Mr Bo", "Ms Ada and Mr Bo")
+    for doc, start in ((example.reference, 4), (example.predicted, 3)):
+        set_mentions(
+            doc, "sc", [Mention(0, 2, "a", name=(1, 2)), Mention(3, 5, "a", name=(start, 5))]
+        )
+    assert score_mentions([example], "sc")["spans_sc_name_f"] == pytest.approx(0.5)
+
+
+def test_labels_that_a_document_was_not_annotated_for_have_no_score():
+    example = compared("[a w ] x [b y ] z", "[a w ] [a x ] y [c z ]")
+    set_annotated_labels(example.reference, ["a"])
+    scores = score_mentions([example], "sc")
+    assert (scores["spans_sc_p"], scores["spans_sc_r"]) == pytest.approx((0.5, 1))
+    assert list(scores["spans_sc_per_type"]) == ["a"]
+
+
+def test_a_discontinuous_mention_is_right_only_with_its_parts():
+    example = compared("muscle pain and fatigue", "muscle pain and fatigue")
+    whole = Mention(0, 4, "a")
+    set_mentions(example.reference, "sc", [whole, whole._replace(parts=((0, 1), (3, 4)))])
+    set_mentions(example.predicted, "sc", [whole, whole._replace(parts=((0, 2), (3, 4)))])
+    assert score_mentions([example], "sc")["spans_sc_f"] == pytest.approx(0.5)
 
 
 def test_appositions_are_scored_as_pairs_with_and_without_roles():
