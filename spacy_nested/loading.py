@@ -5,8 +5,11 @@ from pathlib import Path
 import spacy
 from spacy.language import Language
 
-from spacy_nested.bundled import PIPELINE_PATH
+from spacy_nested.bundled import MODELS, PIPELINE_PATH, pipeline_path
 from spacy_nested.errors import PipelineError
+
+# What the commands use when no model is named.
+DEFAULT_MODEL = "fast"
 
 
 def use_gpu(gpu_id: int) -> None:
@@ -19,8 +22,10 @@ def use_gpu(gpu_id: int) -> None:
 
 
 def load_pipeline(model: str | Path | None) -> Language:
-    """An installed pipeline or one in a folder, or else the bundled one."""
+    """A pipeline in a folder, a bundled one or an installed one. `None` means `fast`."""
     source = PIPELINE_PATH if model is None else model
+    if str(source) in MODELS and not Path(source).is_dir():
+        source = pipeline_path(str(source))
     try:
         return spacy.load(source)
     except PipelineError:
@@ -29,5 +34,5 @@ def load_pipeline(model: str | Path | None) -> Language:
         # spaCy raises all manner of errors for a folder or package that is not a sound pipeline.
         raise PipelineError(
             f"Cannot load the pipeline '{source}': {str(error).strip() or type(error).__name__}\n"
-            "Name an installed pipeline, or the folder that holds a pipeline's config.cfg."
+            "Name accurate, fast, an installed pipeline, or the folder that holds a pipeline's config.cfg."
         ) from error

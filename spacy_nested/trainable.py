@@ -1,21 +1,26 @@
-"""What both components share: batching, saving what was learned, and the bundled weights."""
+"""What our components share: batching, saving what was learned, and the bundled weights."""
 
-import multiprocessing
+import threading
+import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import srsly
-import torch
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 
 from spacy_nested.bundled import PIPELINE_PATH
 from spacy_nested.errors import PipelineError
+from spacy_nested.threads import keeping_random_state, one_thread_in_workers
 
 LEARNED_FILE = "learned.msgpack"
+# It ties the weights to their pipeline. The first release wrote none.
+CHECKSUM_FILE = "learned.crc32"
 # spaCy's own batches are 1,000 documents, of any length.
 BATCH_TOKENS = 16000
+
+_loading = threading.RLock()
 
 
 class BundledPipe(TrainablePipe):
@@ -38,8 +43,12 @@ class BundledPipe(TrainablePipe):
         raise NotImplementedError
 
     def ensure_weights(self) -> None:
-        if self.has_weights:
-            return
+        if not self.has_weights:
+            with _loading:
+                if not self.has_weights:
+                    self._load_bundled()
+
+    def _load_bundled(self) -> None:
         untrained = PipelineError(
             f"The component '{self.name}' is not trained, and the bundled weights fit only its "
             "default model in an English pipeline. Train it with `spacy train` "
@@ -55,18 +64,19 @@ class BundledPipe(TrainablePipe):
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
         """Batches hold at most `batch_size` documents, and end once they pass `BATCH_TOKENS`."""
-        if multiprocessing.parent_process():
-            # Torch's threads do not survive a fork, and the other workers need the cores.
-            torch.set_num_threads(1)
         docs: list[Doc] = []
         n_tokens = 0
         for doc in stream:
             docs.append(doc)
             n_tokens += len(doc)
             if n_tokens >= BATCH_TOKENS or len(docs) >= batch_size:
-                yield from super().pipe(docs, batch_size=batch_size)
+                yield from self._annotate(docs)
                 docs, n_tokens = [], 0
-        yield from super().pipe(docs, batch_size=batch_size)
+        yield from self._annotate(docs)
+
+    def _annotate(self, docs: list[Doc]) -> list[Doc]:
+        with one_thread_in_workers():
+            return list(super().pipe(docs, batch_size=len(docs) or 1))
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         self.ensure_weights()
@@ -80,12 +90,19 @@ class BundledPipe(TrainablePipe):
         saved = self.to_bytes()
         Path(path).mkdir(parents=True, exist_ok=True)
         Path(path, LEARNED_FILE).write_bytes(saved)
+        Path(path, CHECKSUM_FILE).write_text(str(zlib.crc32(saved)), encoding="ascii")
 
     def from_disk(self, path: Path | str, *, exclude: Iterable[str] = ()) -> Self:
         file = Path(path, LEARNED_FILE)
         if not file.is_file():
             raise PipelineError(f"{file} is missing. Copy or install the pipeline again.")
-        self._restore(file.read_bytes(), str(file))
+        data, checksum = file.read_bytes(), Path(path, CHECKSUM_FILE)
+        if checksum.is_file() and checksum.read_bytes().strip() != b"%d" % zlib.crc32(data):
+            raise PipelineError(
+                f"{file} is truncated or damaged, or is another model's: it does not match "
+                f"{CHECKSUM_FILE} beside it. Copy or install the pipeline again."
+            )
+        self._restore(data, str(file))
         return self
 
     def _restore(self, data: bytes, source: str) -> None:
@@ -102,7 +119,8 @@ class BundledPipe(TrainablePipe):
                 f"{self.format_version}. Upgrade spacy-nested."
             )
         try:
-            self.set_learned(learned)
+            with keeping_random_state():
+                self.set_learned(learned)
         except (ValueError, KeyError, TypeError) as error:
             raise PipelineError(
                 f"{source} does not fit the model in [components.{self.name}]: {error}. "

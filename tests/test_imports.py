@@ -19,9 +19,10 @@ LAYERS = [
     {"annotations", "hypergraph"},
     {"english"},
     {"trainable", "loading", "messages", "tokenizing"},
-    {"errors", "bundled"},
+    {"bundled", "threads"},
+    {"errors"},
 ]
-HEAVY = {"build", "inflect", "nltk", "pandas", "pyspark", "transformers"}
+HEAVY = {"build", "inflect", "nltk", "onnx", "onnxruntime", "pandas", "pyspark", "transformers"}
 
 
 def files_of(part):

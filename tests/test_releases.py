@@ -13,7 +13,7 @@ import srsly
 from spacy.tokens import DocBin
 
 from spacy_nested import register_extensions
-from spacy_nested.encoders.torch_bridge import round_to_half
+from spacy_nested.encoders.torch_bridge import round_weights
 from spacy_nested.formats import doc_to_json, read_docs
 from spacy_nested.training.ensemble import write_ensemble
 from tests.citizenship.tiny import LSTM, SENTENCES, both_components, fit, parsed
@@ -69,7 +69,7 @@ def write_release(folder):
     tagger.add_pipe("nested_mentions", config={"model": model})
     for name, nlp in {"default": both_components(SMALL_LSTM), "tagger": tagger}.items():
         fit(nlp, 150)
-        round_to_half(nlp.get_pipe("nested_mentions").model)
+        round_weights(nlp.get_pipe("nested_mentions").model)
         if "appositions" in nlp.pipe_names:
             gazetteers = nlp.get_pipe("appositions").gazetteers
             for word in gazetteers.keys() - set(nlp.vocab.strings):

@@ -15,11 +15,14 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, embedding_bag
 
 from spacy_nested.encoders import words as features
-from spacy_nested.encoders.torch_bridge import ArrayShim, beside, module_of
+from spacy_nested.encoders.layout import N_GAPS, SPACE, read_layout
+from spacy_nested.encoders.sharing import recall, remember
+from spacy_nested.encoders.torch_bridge import ArrayShim, beside, module_of, spread, to_documents
 from spacy_nested.encoders.windows import WindowGroup, plan_windows
-from spacy_nested.encoders.words import Words, read_words
+from spacy_nested.encoders.words import HashedWords, hash_words
 from spacy_nested.errors import PipelineError
 from spacy_nested.hypergraph.ranges import Ints
+from spacy_nested.threads import keeping_random_state, one_thread_in_workers
 
 _PIECE_WIDTH = 48
 _GUESS_WIDTH, _GUESS_CLASSES = 48, 1024
@@ -33,13 +36,13 @@ class WordEmbedding(nn.Module):
         self.pieces = nn.Parameter(torch.randn(rows // 2 + 1, _PIECE_WIDTH) * 0.05)
         self.mix_pieces = nn.Linear(features.N_PIECE_GROUPS * _PIECE_WIDTH, width, bias=False)
         # Zero at first, so that a gap which training never saw reads as a plain space.
-        self.gaps = nn.Parameter(torch.zeros(features.N_GAPS, width))
+        self.gaps = nn.Parameter(torch.zeros(N_GAPS, width))
         self.norm = nn.LayerNorm(width)
 
-    def forward(self, words: Words, static: Tensor | None) -> Tensor:
+    def forward(self, words: HashedWords, static: Tensor | None) -> Tensor:
         to_device = partial(beside, self.words)
         pieces = words.hashes[:, features.N_WORD_HASHES :] % len(self.pieces)
-        whole = words.hashes[words.rows, : features.N_WORD_HASHES] % len(self.words)
+        whole = words.hashes[words.layout.rows, : features.N_WORD_HASHES] % len(self.words)
         if self.training:
             _scramble(pieces, self.spelling_dropout * features.TELLTALE, len(self.pieces))
             _scramble(whole, np.array([self.word_dropout]), len(self.words))
@@ -47,8 +50,8 @@ class WordEmbedding(nn.Module):
         spellings = embedding_bag(to_device(pieces), self.pieces, mode="sum")
         spellings = self.mix_pieces(spellings.view(len(words.hashes), -1))
         vectors = embedding_bag(to_device(whole), self.words, mode="sum")
-        vectors += spellings.index_select(0, to_device(words.rows))
-        vectors += nn.functional.embedding(to_device(words.gaps), self.gaps, features.SPACE)
+        vectors += spellings.index_select(0, to_device(words.layout.rows))
+        vectors += nn.functional.embedding(to_device(words.layout.gaps), self.gaps, SPACE)
         return self.norm(vectors if static is None else vectors + static)
 
 
@@ -72,9 +75,9 @@ class NeighbourGuess(nn.Module):
             for _ in range(2)
         )
 
-    def forward(self, states: Tensor, words: Words) -> Tensor:
+    def forward(self, states: Tensor, words: HashedWords) -> Tensor:
         """The summed loss. `states` must be the first layer's, which have not seen the answer."""
-        classes = beside(states, words.hashes[words.rows, 0] % self.n_classes)
+        classes = beside(states, words.hashes[words.layout.rows, 0] % self.n_classes)
         ahead, behind = states.chunk(2, 1)
         guesses = torch.cat([self.directions[0](ahead[:-1]), self.directions[1](behind[1:])])
         return cross_entropy(guesses, torch.cat([classes[1:], classes[:-1]]), reduction="sum")
@@ -124,23 +127,18 @@ class WindowLSTM(nn.Module):
         self.guess = NeighbourGuess(width, min(rows, _GUESS_CLASSES))
         self.dropout = nn.Dropout(dropout)
 
-    def forward(self, words: Words, static: Tensor | None) -> tuple[Tensor, Tensor | None]:
+    def forward(self, words: HashedWords, static: Tensor | None) -> tuple[Tensor, Tensor | None]:
         """(tokens, width), with zeros for white space, and in training the encoder's own loss."""
-        groups = plan_windows(words.lengths, self.window, self.context)
+        groups = plan_windows(words.layout.lengths, self.window, self.context)
         if static is not None:
-            static = static[beside(static, words.visible)]
+            static = static[beside(static, words.layout.visible)]
         vectors, loss = self.embed(words, static), None
         for level, layer in enumerate(self.layers):
             states = layer(self.dropout(vectors), groups)
             vectors = states.add_(vectors) if level else states
             if level == 0 and self.training and self.neighbour_loss:
                 loss = self.neighbour_loss * self.guess(states, words)
-        vectors = self.dropout(vectors)
-        if words.visible.all():
-            return vectors, loss
-        spread = vectors.new_zeros(len(words.visible), vectors.shape[1])
-        spread.index_copy_(0, beside(vectors, np.flatnonzero(words.visible)), vectors)
-        return spread, loss
+        return spread(self.dropout(vectors), words.layout.visible), loss
 
 
 @registry.architectures("spacy_nested.WindowLSTM.v1")
@@ -176,13 +174,15 @@ def build_window_lstm(
         spelling_dropout=spelling_dropout,
         neighbour_loss=neighbour_loss,
     )
+    with keeping_random_state():
+        module = make_module()
     return Model(
         "window_lstm",
         _forward,
         init=partial(_init, make_module),
         dims={"nO": width},
         layers=[StaticVectors(embed_width)] if static_vectors else [],
-        shims=[ArrayShim(make_module())],
+        shims=[ArrayShim(module)],
     )
 
 
@@ -195,23 +195,30 @@ def _init(
 
 
 def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
-    words = read_words(docs) if docs else None
-    if words is None or not words.visible.any():
+    shim = cast(ArrayShim, model.shims[0])
+    module = module_of(shim, training=is_train)
+    is_shared = shim.fingerprint is not None and not is_train and not model.layers
+    source = (shim.fingerprint, module.window, module.context)
+    if is_shared and (known := recall(docs, source)) is not None:
+        return known, lambda _: []
+    layout = read_layout(docs) if docs else None
+    if layout is None or not layout.visible.any():
         return [model.ops.alloc2f(len(doc), model.get_dim("nO")) for doc in docs], lambda _: []
     static = None
     if model.layers:
         ragged, backprop_static = model.layers[0](docs, is_train)
         static = xp2torch(ragged.data, requires_grad=is_train)
-    with torch.set_grad_enabled(is_train):
-        vectors, loss = module_of(model.shims[0], training=is_train)(words, static)
+    with torch.set_grad_enabled(is_train), one_thread_in_workers():
+        vectors, loss = module(hash_words(layout), static)
+    arrays, backprop_module = to_documents(model, vectors, docs, loss)
+    if is_shared:
+        remember(docs, arrays, source)
 
     def backprop(d_vectors: list[Floats2d]) -> list[Doc]:
-        total = (vectors * xp2torch(model.ops.xp.concatenate(d_vectors))).sum()
-        (total if loss is None else total + loss).backward()
+        backprop_module(d_vectors)
         if static is not None:
             d_static = torch2xp(cast(Tensor, static.grad), ops=model.ops)
             backprop_static(Ragged(d_static, ragged.lengths))
         return []
 
-    cuts = np.cumsum([len(doc) for doc in docs[:-1]], dtype=int).tolist()
-    return model.ops.xp.split(torch2xp(vectors, ops=model.ops), cuts), backprop
+    return arrays, backprop

@@ -7,7 +7,7 @@ from typing import Any
 import spacy
 from spacy.language import Language
 
-from spacy_nested.encoders.torch_bridge import round_to_half
+from spacy_nested.encoders.torch_bridge import round_weights
 from spacy_nested.errors import InputError
 from spacy_nested.formats.files import atomic_output
 from spacy_nested.loading import load_pipeline
@@ -43,7 +43,7 @@ def _copy_component(source: Language, target: Language, name: str) -> None:
     trained: Any = source.get_pipe(name)
     component: Any = target.add_pipe(settings.pop("factory"), name, config=settings)
     component.from_bytes(trained.to_bytes(exclude=["vocab"]), exclude=["vocab"])
-    round_to_half(component.model)
+    round_weights(component.model)
     for label in getattr(component, "labels", ()):
         target.vocab.strings.add(label)
 

@@ -5,7 +5,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_nested.encoders import words
+from spacy_nested.encoders import layout
 from spacy_nested.encoders.torch_bridge import module_of
 from spacy_nested.encoders.window_lstm import WindowLayer, build_window_lstm
 from spacy_nested.encoders.windows import plan_windows
@@ -53,8 +53,8 @@ def test_documents_without_words_get_zeros():
 
 
 def test_gaps_tell_joined_words_from_spaces_lines_and_paragraphs():
-    gaps = words.read_words(list(NLP.pipe(["a, b  c\nd\r\n\r\ne\n", "f"]))).gaps
-    space, joined, line, blank = words.SPACE, words.JOINED, words.LINE_BREAK, words.BLANK_LINE
+    gaps = layout.read_layout(list(NLP.pipe(["a, b  c\nd\r\n\r\ne\n", "f"]))).gaps
+    space, joined, line, blank = layout.SPACE, layout.JOINED, layout.LINE_BREAK, layout.BLANK_LINE
     assert gaps.tolist() == [space, joined, space, space, line, blank, space]
 
 
