@@ -7,16 +7,17 @@ from spacy.language import Language
 from spacy.util import load_model_from_path
 
 from spacy_nested.annotations import Apposition, Entity, register_extensions
-from spacy_nested.bundled import PIPELINE_PATH
+from spacy_nested.bundled import pipeline_path
+from spacy_nested.loading import add_to
 
 # The subpackage is imported before this name is bound, so `spacy_nested.render` stays the function.
 from spacy_nested.render.notebook import render
 
-__all__ = ["Apposition", "Entity", "__version__", "load", "register_extensions", "render"]
+__all__ = ["Apposition", "Entity", "__version__", "add_to", "load", "register_extensions", "render"]
 __version__ = version("spacy-nested")
 
 
-def load(**overrides: Any) -> Language:
-    """The bundled English pipeline. Takes the arguments of `spacy.load`, which calls this."""
+def load(model: str = "fast", **overrides: Any) -> Language:
+    """`fast` or `accurate`. Takes the other arguments of `spacy.load`, which calls this."""
     register_extensions()
-    return load_model_from_path(PIPELINE_PATH, **overrides)
+    return load_model_from_path(pipeline_path(model), **overrides)

@@ -1,15 +1,18 @@
 """Loading the pipeline that a user names, on the device that they name."""
 
 from pathlib import Path
+from typing import Any
 
 import spacy
 from spacy.language import Language
+from spacy.util import load_config
 
 from spacy_nested.bundled import MODELS, PIPELINE_PATH, pipeline_path
 from spacy_nested.errors import PipelineError
 
 # What the commands use when no model is named.
 DEFAULT_MODEL = "fast"
+_OUR_COMPONENTS = ("encoder", "nested_mentions", "appositions", "coreference")
 
 
 def use_gpu(gpu_id: int) -> None:
@@ -34,5 +37,25 @@ def load_pipeline(model: str | Path | None) -> Language:
         # spaCy raises all manner of errors for a folder or package that is not a sound pipeline.
         raise PipelineError(
             f"Cannot load the pipeline '{source}': {str(error).strip() or type(error).__name__}\n"
-            "Name accurate, fast, an installed pipeline, or the folder that holds a pipeline's config.cfg."
+            "Name accurate, fast, an installed pipeline, or the folder that holds a config.cfg."
         ) from error
+
+
+def add_to(nlp: Language, model: str = "fast") -> Language:
+    """Add a bundled pipeline's own components after those of `nlp`, whose parser they then use."""
+    path = pipeline_path(model)
+    config = load_config(path / "config.cfg", interpolate=True)
+    names = [name for name in config["nlp"]["pipeline"] if name in _OUR_COMPONENTS]
+    if nlp.lang != "en":
+        raise PipelineError(f"The bundled pipelines read English, and this one is '{nlp.lang}'.")
+    if taken := [name for name in names if name in nlp.component_names]:
+        raise PipelineError(
+            f"The pipeline already has {', '.join(taken)}. Remove or rename that, and add again."
+        )
+    for name in names:
+        settings = dict(config["components"][name])
+        component: Any = nlp.add_pipe(settings.pop("factory"), name, config=settings)
+        component.from_disk(path / name, exclude=["vocab"])
+        if name in config["nlp"]["disabled"]:
+            nlp.disable_pipe(name)
+    return nlp

@@ -142,7 +142,8 @@ def build_pretrained_encoder(
     """`name` is a model on Hugging Face or its folder, which only `initialize` reads.
 
     `width` is checked against the model's, so that listeners can refer to it. `depth` keeps
-    only that many of its layers. `window` and `context` count word pieces, and can change after training.
+    only that many of its layers. `window` and `context` count word pieces, and can change after
+    training.
     """
     if window < 2 or context < 0:
         raise PipelineError(

@@ -129,7 +129,9 @@ class WindowLSTM(nn.Module):
 
     def forward(self, words: HashedWords, static: Tensor | None) -> tuple[Tensor, Tensor | None]:
         """(tokens, width), with zeros for white space, and in training the encoder's own loss."""
-        groups = plan_windows(words.layout.lengths, self.window, self.context)
+        groups = plan_windows(
+            words.layout.lengths, self.window, self.context, self.embed.words.is_cuda
+        )
         if static is not None:
             static = static[beside(static, words.layout.visible)]
         vectors, loss = self.embed(words, static), None

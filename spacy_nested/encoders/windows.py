@@ -10,6 +10,8 @@ from spacy_nested.hypergraph.ranges import Ints, unroll
 GROUP_TOKENS = 3072
 # What one more call costs, and each of its steps, counted in tokens of padding.
 _CALL_COST, _STEP_COST = 150, 2
+# On a GPU calls and steps are dear, and padding is nearly free.
+_GPU_SCALE = 32
 _DIRECTIONS = np.arange(2)[:, None, None]
 
 
@@ -23,8 +25,11 @@ class WindowGroup:
     results: Ints
 
 
-def plan_windows(lengths: Ints, window: int, context: int) -> list[WindowGroup]:
+def plan_windows(
+    lengths: Ints, window: int, context: int, on_gpu: bool = False
+) -> list[WindowGroup]:
     """In each direction every token is kept once, after `context` tokens of its own document."""
+    scale = _GPU_SCALE if on_gpu else 1
     counts = np.where(lengths > 0, np.maximum(-((context - lengths) // window), 1), 0)
     owners, ranks = unroll(counts)
     offsets = ranks * window
@@ -36,8 +41,8 @@ def plan_windows(lengths: Ints, window: int, context: int) -> list[WindowGroup]:
     waiting = np.argsort(-sizes, kind="stable")
     while len(waiting):
         longest = sizes[waiting[0]]
-        rows = waiting[: max(GROUP_TOKENS // longest, 1)]
-        rows = rows[np.cumsum(longest - sizes[rows]) <= _CALL_COST + _STEP_COST * longest]
+        rows = waiting[: max(scale * GROUP_TOKENS // longest, 1)]
+        rows = rows[np.cumsum(longest - sizes[rows]) <= scale * (_CALL_COST + _STEP_COST * longest)]
         waiting = waiting[len(rows) :]
         steps = np.arange(longest)[:, None]
         kept = (steps < sizes[rows]) & ((steps >= context) | (ranks[rows] == 0))
