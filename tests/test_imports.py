@@ -15,7 +15,7 @@ LAYERS = [
     {"extraction"},
     {"render", "training"},
     {"mentions", "appositions", "coreference"},
-    {"scoring", "formats", "encoders"},
+    {"scoring", "formats", "encoders", "index"},
     {"annotations", "hypergraph"},
     {"english"},
     {"trainable", "loading", "messages", "tokenizing"},

@@ -1,0 +1,117 @@
+"""Deciding, from names alone, which entities of different documents are the same."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection
+from typing import NamedTuple
+
+from spacy_nested.english import name_words as lexicon
+from spacy_nested.index.summaries import DocumentSummary, EntitySummary
+
+_SILENT_MARKS = str.maketrans("", "", ".'’")
+# Other marks stay, since "C++" and "C#" are names of their own.
+_SEPARATORS = re.compile(r"[\s,\-‐–—/\"“”‘()]+")
+_GENERATIONS = lexicon.words("jr sr")
+_NO_GIVEN_NAMES = (lexicon.TITLES - lexicon.GIVEN_NAME_TITLES) | lexicon.PARTICLES | {"the"}
+
+
+class NameKey(NamedTuple):
+    """`serial` is 0, except that it keeps apart the people who are known by only one name."""
+
+    label: str
+    words: str
+    serial: int = 0
+
+
+class JoinedName(NamedTuple):
+    """Entities are the same if these are equal."""
+
+    name: str
+    label: str
+    serial: int
+
+
+class NameJoiner:
+    """Give every document to `add`. After the last, `resolve` tells which keys are one entity.
+
+    Entities join if they have one label and one full name. A short form joins its long form
+    within a document that defines it, and elsewhere only if no document defines it another way.
+    """
+
+    def __init__(self, person_labels: Collection[str] = ()):
+        """`person_labels` are the labels that mean a person, beyond the usual ones."""
+        self._person_labels = lexicon.PERSON_LABELS | set(map(str.lower, person_labels))
+        self._spellings: dict[NameKey, Counter[str]] = {}
+        # None stands for a short form with several meanings.
+        self._long_forms: dict[str, str | None] = {}
+        self._long_spellings: dict[str, str] = {}
+
+    def add(self, document: DocumentSummary) -> list[NameKey]:
+        """A key for each of the document's entities."""
+        local: dict[str, str | None] = {}
+        for short, long in document.abbreviations:
+            self._define(local, short, long)
+        for entity in document.entities:
+            for alias in entity.aliases:
+                if self._is_person(entity.label) and _drops_middle_names(alias, entity.name):
+                    self._define(local, alias, entity.name)
+        return [self._make_key(entity, local) for entity in document.entities]
+
+    def resolve(self, key: NameKey) -> JoinedName:
+        # A long form is longer than its short form, so this ends.
+        while long := self._long_forms.get(key.words):
+            expanded = NameKey(key.label, long)
+            if expanded not in self._spellings:
+                break
+            key = expanded
+        return JoinedName(self._spellings[key].most_common(1)[0][0], key.label, key.serial)
+
+    def _define(self, local: dict[str, str | None], short: str, long: str) -> None:
+        short_words, long_words = fold_name(short), fold_name(long)
+        if len(short_words) >= len(long_words):
+            return
+        self._long_spellings.setdefault(long_words, long)
+        for long_forms in (local, self._long_forms):
+            if long_forms.setdefault(short_words, long_words) != long_words:
+                long_forms[short_words] = None
+
+    def _make_key(self, entity: EntitySummary, local: dict[str, str | None]) -> NameKey:
+        words, spelling = fold_name(entity.name), entity.name
+        if long := local.get(words):
+            words, spelling = long, self._long_spellings[long]
+        is_partial = self._is_person(entity.label) and not _is_full_name(spelling)
+        key = NameKey(entity.label, words, len(self._spellings) + 1 if is_partial else 0)
+        # A headline's capitals are the last spelling to choose.
+        self._spellings.setdefault(key, Counter())[spelling] += not spelling.isupper()
+        return key
+
+    def _is_person(self, label: str) -> bool:
+        return label.lower() in self._person_labels
+
+
+def fold_name(name: str) -> str:
+    """The words of a name, without what varies between writers: case, accents, stops and "the"."""
+    letters = unicodedata.normalize("NFKD", name.casefold())
+    # Only Latin accents are left out, since in other scripts a mark may be a vowel.
+    plain = "".join(letter for letter in letters if not "\u0300" <= letter <= "\u036f")
+    words = _SEPARATORS.sub(" ", plain.translate(_SILENT_MARKS)).split() or [name]
+    # "The Who" is not the WHO.
+    has_article = words[0] == "the" and not lexicon.FUNCTION_WORDS.issuperset(words[1:])
+    return " ".join(words[has_article:])
+
+
+def _name_parts(name: str) -> list[str]:
+    return name.lower().replace(".", " ").replace(",", " ").split()
+
+
+def _is_full_name(name: str) -> bool:
+    """Whether a person's name has more than a surname, as "van Gogh" and "Mr Reed Jr" have not."""
+    parts = [part for part in _name_parts(name) if part not in _GENERATIONS]
+    # With its capital, this particle is a given name.
+    return name.startswith("Al ") or not _NO_GIVEN_NAMES.issuperset(parts[:-1])
+
+
+def _drops_middle_names(short: str, long: str) -> bool:
+    short_parts, long_parts = _name_parts(short), _name_parts(long)
+    return len(long_parts) > 2 and short_parts == [long_parts[0], long_parts[-1]]

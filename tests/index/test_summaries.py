@@ -1,0 +1,89 @@
+import pytest
+
+from spacy_nested.annotations import Apposition, get_entities, set_appositions, set_entities
+from spacy_nested.index.abbreviations import find_definitions
+from spacy_nested.index.summaries import DocumentSummary, name_organization, one_line, summarize
+from tests.index.annotated import find, make_varga, nlp
+
+
+def test_a_named_entity_gathers_all_that_the_text_says():
+    summary = summarize(make_varga())
+    assert [entity._asdict() for entity in summary.entities[:1]] == [
+        {
+            "name": "Elena Varga",
+            "label": "person",
+            "aliases": ["Varga"],
+            "descriptions": ["Transport minister", "the agency's chief", "a pilot"],
+            "roles": ["Transport minister", "chief"],
+            "organizations": ["European Space Agency"],
+            "ages": ["52"],
+            "mentions": 4,
+            "confidence": 0.75,
+        }
+    ]
+    assert [entity.name for entity in summary.entities[1:]] == ["European Space Agency"]
+    assert summary.abbreviations == [["ESA", "European Space Agency"]]
+    assert DocumentSummary.from_json(summary.to_json()) == summary
+
+
+def test_only_the_given_entities_are_summarized():
+    doc = make_varga()
+    assert [each.aliases for each in summarize(doc, get_entities(doc)[1:]).entities] == [["ESA"]]
+
+
+def test_an_organization_with_no_entity_keeps_its_own_words_unless_it_is_a_pronoun():
+    doc = make_varga()
+    set_entities(doc, [])
+    mentions = [doc.spans["sc"][at] for at in (1, 5, 7)]
+    assert list(map(name_organization, mentions)) == ["European Space Agency", "the agency's", None]
+
+
+@pytest.mark.parametrize("line_break", ["\n", " \r\n  ", "\r", "\n\n", "\u2028", "\x0c"])
+def test_a_line_break_becomes_one_space(line_break):
+    assert one_line(f"Ann{line_break}van\xa0Dam") == "Ann van\xa0Dam"
+
+
+def define(head, attr, kind="alias", label="organization"):
+    doc = nlp(f"{head} ({attr})")
+    after = doc[len(find(doc, head)) + 1 : -1]
+    set_appositions(doc, [Apposition(find(doc, head), [after], [kind], label)])
+    return [(each.short.text, each.long.text) for each in find_definitions(doc)]
+
+
+@pytest.mark.parametrize(
+    ("phrase", "short", "long"),
+    [
+        ("the World Food Programme", "WFP", "World Food Programme"),
+        ("the US Department of Justice", "DOJ", "Department of Justice"),
+        ("American Automobile Association", "AAA", "American Automobile Association"),
+        ("simple platform as a service", "PaaS", "platform as a service"),
+        ("plain parts per million", "ppm", "parts per million"),
+        ("tuberculosis", "TB", "tuberculosis"),
+        ("the Office of Communications", "Ofcom", "Office of Communications"),
+        ("the United Nations", "U.N.", "United Nations"),
+        ("non-governmental organisations", "NGOs", "non-governmental organisations"),
+        ("the Group of Seven", "G7", "Group of Seven"),
+        ("the Kurdistan Workers' Party", "PKK", "Kurdistan Workers' Party"),
+    ],
+)
+def test_an_abbreviation_is_defined_in_either_order(phrase, short, long):
+    assert define(phrase, short) == define(short, phrase) == [(short, long)]
+
+
+def test_quotation_marks_are_no_part_of_an_abbreviation():
+    assert define("the Bank of Japan", 'the "BoJ"') == [("BoJ", "Bank of Japan")]
+
+
+@pytest.mark.parametrize(
+    ("head", "attr", "kind", "label"),
+    [
+        ("Bell Telephone Laboratories", "Bell Labs", "alias", "organization"),
+        ("Mumbai City", "Bombay", "alias", "place"),
+        ("Christopher Lee", "Chris", "alias", "person"),
+        ("Edward Dale", "Eddie", "alias", "person"),
+        ("Acme Trading Company", "UK", "alias", "organization"),
+        ("Peter Marsh", "PM", "description", "person"),
+    ],
+)
+def test_other_pairs_define_nothing(head, attr, kind, label):
+    assert define(head, attr, kind, label) == []
