@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from spacy_nested.annotations import Mention
-from spacy_nested.coreference.table import MentionTable
+from spacy_nested.coreference.evidence.table import MentionTable
 
 # The kinds of ATTR that are mentions of their HEAD's entity. A title or an age only describes it.
 JOINING_KINDS = ("description", "alias", "other")
@@ -68,7 +68,7 @@ class MentionFinder:
             return abs(mention.start - span.start) + abs(mention.end - span.end)
 
         def is_same_phrase(index: int) -> bool:
-            """Not a modifier such as "[France]" in "the king of France", nor a list's first item."""
+            """Not a modifier, as in "the king of [France]", nor the first item of a list."""
             mention = self.mentions[index]
             return mention.start <= span.start and 2 * mention.end > span.start + span.end
 

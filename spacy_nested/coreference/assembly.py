@@ -9,10 +9,10 @@ from spacy_nested.annotations import Entity, Mention, get_appositions
 from spacy_nested.coreference.alignment import JOINING_KINDS, MentionFinder
 from spacy_nested.coreference.clusters import Cluster, Clustering
 from spacy_nested.coreference.descriptions import find_predicates
+from spacy_nested.coreference.evidence.table import MentionTable
 from spacy_nested.coreference.linking import link_antecedents, link_appositions, measure_agreement
 from spacy_nested.coreference.merging import link_names
 from spacy_nested.coreference.network import Antecedents
-from spacy_nested.coreference.table import MentionTable
 
 _DESCRIBING_KINDS = ("description", "title", "age")
 

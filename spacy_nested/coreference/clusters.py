@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from spacy_nested.coreference.cues import Agreement
-from spacy_nested.coreference.table import MentionTable
+from spacy_nested.coreference.evidence.cues import Agreement
+from spacy_nested.coreference.evidence.table import MentionTable
 from spacy_nested.english.name_matching import Name, NameMatch, match_names
 
 _GENDERS = {Agreement.MALE: 1, Agreement.HE: 1, Agreement.FEMALE: -1, Agreement.SHE: -1}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from spacy_nested.coreference.clusters import Clustering
-from spacy_nested.coreference.table import PRONOUN, Junction, MentionTable
+from spacy_nested.coreference.evidence.table import PRONOUN, Junction, MentionTable
 from spacy_nested.english.copulas import is_stated
 
 # How far the subject, a negation or a question mark is looked for.

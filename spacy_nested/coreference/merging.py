@@ -8,8 +8,8 @@ from spacy.tokens import Doc
 
 from spacy_nested.annotations import Entity, Mention, get_entities, get_mentions, set_entities
 from spacy_nested.coreference.clusters import Cluster, Clustering
-from spacy_nested.coreference.cues import Agreement
-from spacy_nested.coreference.table import MentionTable
+from spacy_nested.coreference.evidence.cues import Agreement
+from spacy_nested.coreference.evidence.table import MentionTable
 from spacy_nested.english.name_matching import NameMatch
 
 # A name under this share of an entity's names may be a stray link, and joins nothing.

@@ -11,8 +11,8 @@ from spacy.util import registry
 from thinc.api import Model, torch2xp, xp2torch
 from thinc.types import Floats2d
 
+from spacy_nested.coreference.evidence.table import MentionTable
 from spacy_nested.coreference.network import AntecedentRanker, Antecedents
-from spacy_nested.coreference.table import MentionTable
 from spacy_nested.coreference.task import Item
 from spacy_nested.encoders.torch_bridge import ArrayShim, module_of
 from spacy_nested.errors import PipelineError

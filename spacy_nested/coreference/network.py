@@ -11,11 +11,16 @@ from torch import Tensor, nn
 from torch.nn.functional import embedding_bag
 
 from spacy_nested.annotations import KINDS
-from spacy_nested.coreference import features as columns
-from spacy_nested.coreference.candidates import NO_CANDIDATE, find_candidates
-from spacy_nested.coreference.cues import Agreement
-from spacy_nested.coreference.features import FEATURE_VALUES, Bytes, PairFeatures, mention_features
-from spacy_nested.coreference.table import MentionTable
+from spacy_nested.coreference.evidence import features as columns
+from spacy_nested.coreference.evidence.candidates import NO_CANDIDATE, find_candidates
+from spacy_nested.coreference.evidence.cues import Agreement
+from spacy_nested.coreference.evidence.features import (
+    FEATURE_VALUES,
+    Bytes,
+    PairFeatures,
+    mention_features,
+)
+from spacy_nested.coreference.evidence.table import MentionTable
 from spacy_nested.coreference.task import Item, Verdict
 from spacy_nested.encoders.torch_bridge import beside
 

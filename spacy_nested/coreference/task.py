@@ -10,14 +10,15 @@ from numpy.typing import NDArray
 from spacy.training import Example
 
 from spacy_nested.annotations import has_entities
-from spacy_nested.coreference.candidates import N_CANDIDATES, NO_CANDIDATE, find_candidates
-from spacy_nested.coreference.features import (
+from spacy_nested.coreference.evidence.candidates import N_CANDIDATES, NO_CANDIDATE, find_candidates
+from spacy_nested.coreference.evidence.features import (
     N_MENTION_FEATURES,
     N_PAIR_FEATURES,
     Bytes,
     PairFeatures,
     mention_features,
 )
+from spacy_nested.coreference.evidence.table import Junction, MentionTable
 from spacy_nested.coreference.gold import (
     OUTSIDE,
     UNKNOWN,
@@ -25,7 +26,6 @@ from spacy_nested.coreference.gold import (
     assign_entities,
     training_mentions,
 )
-from spacy_nested.coreference.table import Junction, MentionTable
 from spacy_nested.hypergraph.ranges import Ints
 
 

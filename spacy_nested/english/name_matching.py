@@ -15,41 +15,16 @@ _GENERATIONS = words("jr sr ii iii iv")
 _MAX_WORDS = 12
 _CACHED_NAMES = 4096
 # Short forms that are not the start of the full name, as "Chris" is of "Christopher".
+_SHORT_FORMS = """
+    andrew andy drew, anthony tony, bernard bernie, catherine cathy kate kitty, charles charlie
+    chuck, david dave, edward eddie ned ted, elizabeth bess beth betty liz lizzie lizzy, francis
+    frank, henry hal harry, james jamie jim jimmy, jennifer jenny, john jack johnny, joseph joe,
+    katherine kate kathy katie, lawrence larry, margaret maggie meg peggy, michael mick mike,
+    nicholas nick, rebecca becky, richard dick rick, robert bob bobby, stephen steve, susan sue,
+    theodore ted teddy, thomas tom tommy, william bill billy
+"""
 _NICKNAMES = frozenset(
-    (short, full)
-    for full, *shorts in map(
-        str.split,
-        [
-            "\n        andrew andy drew",
-            " anthony tony",
-            " bernard bernie",
-            " catherine cathy kate kitty",
-            " charles charlie\n        chuck",
-            " david dave",
-            " edward eddie ned ted",
-            " elizabeth bess beth betty liz lizzie lizzy",
-            " francis\n        frank",
-            " henry hal harry",
-            " james jamie jim jimmy",
-            " jennifer jenny",
-            " john jack johnny",
-            " joseph joe",
-            "\n        katherine kate kathy katie",
-            " lawrence larry",
-            " margaret maggie meg peggy",
-            " michael mick mike",
-            "\n        nicholas nick",
-            " rebecca becky",
-            " richard dick rick",
-            " robert bob bobby",
-            " stephen steve",
-            " susan sue",
-            "\n        theodore ted teddy",
-            " thomas tom tommy",
-            " william bill billy\n        ",
-        ],
-    )
-    for short in shorts
+    (short, full) for full, *shorts in map(str.split, _SHORT_FORMS.split(",")) for short in shorts
 )
 
 

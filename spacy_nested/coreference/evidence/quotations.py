@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from spacy_nested.coreference.cues import Cue, TokenCues
+from spacy_nested.coreference.evidence.cues import Cue, TokenCues
 from spacy_nested.english.reference_words import CLOSING_QUOTES, OPENING_QUOTES
 from spacy_nested.hypergraph.ranges import Ints
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from spacy_nested.coreference.table import PRONOUN, MentionTable
+from spacy_nested.coreference.evidence.table import PRONOUN, MentionTable
 from spacy_nested.hypergraph.ranges import Ints
 
 NO_CANDIDATE = -1
