@@ -27,3 +27,21 @@ def uncrossed(starts: Ints, ends: Ints, scores: NDArray[np.floating]) -> NDArray
             keep[beaten] = False
         around[depth:] = [(row, end, score)]
     return keep
+
+
+class Uncrossed:
+    """A growing set of spans, which tells in time linear in a span's width if it crosses one."""
+
+    def __init__(self, starts: Ints, ends: Ints, n_tokens: int):
+        self.last_end = np.zeros(n_tokens + 1, dtype=np.int64)
+        self.first_start = np.full(n_tokens + 1, n_tokens)
+        np.maximum.at(self.last_end, starts, ends)
+        np.minimum.at(self.first_start, ends, starts)
+
+    def add(self, start: int, end: int) -> None:
+        self.last_end[start] = max(self.last_end[start], end)
+        self.first_start[end] = min(self.first_start[end], start)
+
+    def crosses(self, start: int, end: int) -> bool:
+        inside = slice(start + 1, end)
+        return bool((self.last_end[inside] > end).any() or (self.first_start[inside] < start).any())

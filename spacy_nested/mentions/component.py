@@ -16,12 +16,22 @@ import spacy_nested.encoders.window_lstm
 import spacy_nested.mentions.models.proposer  # noqa: F401
 from spacy_nested.annotations import KINDS, Mention, register_extensions
 from spacy_nested.errors import PipelineError
-from spacy_nested.mentions.batching import plan_lessons
-from spacy_nested.mentions.gold import Survey, read_gold
-from spacy_nested.mentions.model import Batch, resize_network
-from spacy_nested.mentions.network import Reading
+from spacy_nested.mentions.batching import TrainingBatch, bounded_batches
+from spacy_nested.mentions.decoding import DecodingRules, decode
+from spacy_nested.mentions.gold import Gold, read_gold
+from spacy_nested.mentions.model import (
+    Query,
+    backpropagate,
+    has_listener,
+    network_of,
+    resize_network,
+)
+from spacy_nested.mentions.network import LAYERED_TRAITS
 from spacy_nested.mentions.results import split_table
 from spacy_nested.mentions.selection import Selection
+from spacy_nested.mentions.statistics import GoldStatistics
+from spacy_nested.mentions.table import SpanTable
+from spacy_nested.mentions.tokens import Batch
 from spacy_nested.scoring import score_mentions
 from spacy_nested.trainable import BundledPipe
 
@@ -33,10 +43,10 @@ Prediction = tuple[list[Mention], list[Mention]]
 
 
 class NestedMentions(BundledPipe):
-    """Finds nested mentions, with their heads and kinds, and puts them in `doc.spans`."""
+    """Finds nested mentions, with their heads, kinds and names, and puts them in `doc.spans`."""
 
     factory_name = "nested_mentions"
-    format_version = 1
+    format_version = 2
 
     def __init__(
         self,
@@ -64,7 +74,7 @@ class NestedMentions(BundledPipe):
         self._labels: list[str] = []
         self._added_labels: list[str] = []
         self._saved_traits: set[str] = set()
-        self._survey = Survey()
+        self._statistics = GoldStatistics()
         self._next_report = 1.0
 
     @property
@@ -90,7 +100,7 @@ class NestedMentions(BundledPipe):
             return 0
         self._added_labels.append(label)
         if self.has_weights:
-            self._extend_labels([label])
+            self._grow([label])
         return 1
 
     def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
@@ -100,9 +110,12 @@ class NestedMentions(BundledPipe):
         if not any(map(len, batch.tokens)):
             return [([], []) for _ in batch.docs]
         traits = self._traits()
-        self.selection.check_labels(self._labels, KINDS if "kinds" in traits else ())
-        reading = Reading(self.cfg["threshold"], "crossing" in traits, "several_labels" in traits)
-        found = self.model.predict((batch, reading))
+        self.selection.check_labels(self._labels, KINDS if traits & {"kinds", "names"} else ())
+        rules = DecodingRules(
+            self.cfg["threshold"], "crossing" in traits, "several_labels" in traits
+        )
+        scored = self.model.predict(Query(batch, rules.threshold, "within_paragraphs" in traits))
+        found = decode(scored, rules)
         mentions = split_table(found.mentions, batch, self._labels, traits)
         near_misses = split_table(found.near_misses, batch, self._labels, traits)
         return list(zip(mentions, near_misses, strict=True))
@@ -122,25 +135,33 @@ class NestedMentions(BundledPipe):
         """Labels that the model has not met are added. `drop` reaches only thinc's own layers."""
         examples = list(examples)
         validate_examples(examples, "NestedMentions.update")
-        self.ensure_weights()
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
-        golds = [self._read_gold(example) for example in examples]
-        self._report_problems()
-        if not self._survey.documents and self._survey.unannotated > _MAX_UNANNOTATED_FIRST:
-            raise self._no_annotations()
-        self._extend_labels(sorted({mention.label for gold in golds for mention in gold or ()}))
+        golds = self.gold_tables(examples)
         docs = [example.predicted for example in examples]
         if not any(map(len, docs)):
             return losses
         set_dropout_rate(self.model, drop)
-        for lesson in plan_lessons(self.model, docs, golds, self._labels):
-            loss, backprop = self.model.begin_update((lesson.batch, lesson.gold))
-            backprop(1.0)
-            losses[self.name] += loss
+        # A listener takes exactly the Docs that its source saw.
+        listens = has_listener(self.model)
+        for each in [TrainingBatch.of(docs, golds)] if listens else bounded_batches(docs, golds):
+            losses[self.name] += backpropagate(self.model, each.batch, each.gold)
         if sgd:
             self.finish_update(sgd)
         return losses
+
+    def gold_tables(self, examples: Iterable[Example]) -> list[SpanTable | None]:
+        """What the network's loss takes, or None for an unannotated example.
+
+        A label or a trait that is new replaces the network with a larger one.
+        """
+        self.ensure_weights()
+        golds = list(map(self._read_gold, examples))
+        self._report_problems()
+        if not self._statistics.documents and self._statistics.unannotated > _MAX_UNANNOTATED_FIRST:
+            raise self._no_annotations()
+        self._grow(sorted({mention.label for gold in golds if gold for mention in gold.mentions}))
+        return [gold and gold.to_table(self._labels) for gold in golds]
 
     def initialize(
         self,
@@ -151,14 +172,15 @@ class NestedMentions(BundledPipe):
     ) -> None:
         """Start afresh, from the labels of the examples, of `labels` and of `add_label`."""
         validate_get_examples(get_examples, "NestedMentions.initialize")
-        self._survey, self._next_report = Survey(), 1.0
+        self._statistics, self._next_report = GoldStatistics(), 1.0
         found: set[str] = set()
         sample: list[Doc] = []
         for example in get_examples():
-            found.update(mention.label for mention in self._read_gold(example) or ())
+            if gold := self._read_gold(example):
+                found.update(mention.label for mention in gold.mentions)
             if len(sample) < _SAMPLE_DOCS and len(example.predicted):
                 sample.append(example.predicted[:_SAMPLE_TOKENS].as_doc())
-        if self._survey.problems:
+        if self._statistics.problems:
             self._report_problems()
             # Every epoch will meet the same spans again.
             self._next_report = float("inf")
@@ -167,7 +189,7 @@ class NestedMentions(BundledPipe):
             raise self._no_annotations()
         self.model.initialize(X=sample or [Doc(self.vocab, words=["sample"])])
         self._labels, self._saved_traits = [], set()
-        self._extend_labels(all_labels)
+        self._grow(all_labels)
         self.has_weights = True
         if nlp is not None:
             _check_score_weights(nlp, self.key)
@@ -186,30 +208,35 @@ class NestedMentions(BundledPipe):
     def set_learned(self, learned: dict[str, Any]) -> None:
         self.model.set_dim("nI", learned["width"], force=True)
         self.model.shims.clear()
-        resize_network(self.model, len(learned["labels"]))
+        resize_network(self.model, len(learned["labels"]), set(learned["traits"]))
         self.model.from_bytes(learned["model"])
         self._labels, self._saved_traits = list(learned["labels"]), set(learned["traits"])
-        self._survey = Survey()
-        self._extend_labels(self._added_labels)
+        self._statistics = GoldStatistics()
+        self._grow(self._added_labels)
 
     def _traits(self) -> set[str]:
-        return self._saved_traits | self._survey.traits()
+        """Less any that the network has no layers for."""
+        traits = self._statistics.traits(self._saved_traits)
+        return traits - LAYERED_TRAITS | network_of(self.model).traits
 
-    def _extend_labels(self, labels: Iterable[str]) -> None:
-        if new := [label for label in dict.fromkeys(labels) if label not in self._labels]:
+    def _grow(self, labels: Iterable[str]) -> None:
+        """Make room for any new labels, and for any new traits of the training data."""
+        new = [label for label in dict.fromkeys(labels) if label not in self._labels]
+        traits = self._statistics.traits(self._saved_traits)
+        if new or traits & (network := network_of(self.model)).learnable - network.traits:
             self._labels += new
-            resize_network(self.model, len(self._labels))
+            resize_network(self.model, len(self._labels), traits)
 
-    def _read_gold(self, example: Example) -> list[Mention] | None:
-        return read_gold(example, self.key, self._survey, soft=self.soft_targets)
+    def _read_gold(self, example: Example) -> Gold | None:
+        return read_gold(example, self.key, self._statistics, soft=self.soft_targets)
 
     def _report_problems(self) -> None:
-        if (count := self._survey.problems.total()) >= self._next_report:
-            warnings.warn(f"{self.name}: {self._survey.describe_problems()}", stacklevel=3)
+        if (count := self._statistics.problems.total()) >= self._next_report:
+            warnings.warn(f"{self.name}: {self._statistics.describe_problems()}", stacklevel=3)
             self._next_report = 10 * count
 
     def _no_annotations(self) -> PipelineError:
-        keys = ", ".join(sorted(self._survey.other_keys)) or "none"
+        keys = ", ".join(sorted(self._statistics.other_keys)) or "none"
         return PipelineError(
             f"'{self.name}' has nothing to learn: the training data has no usable spans under "
             f"doc.spans[{self.key!r}]. Its other keys are: {keys}. Set `spans_key` to the right "

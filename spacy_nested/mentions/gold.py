@@ -1,143 +1,139 @@
 """Gold mentions, moved onto the tokens that the model reads, with a count of what is lost."""
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import accumulate, filterfalse
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate, filterfalse, pairwise
+from math import nan
 
-import numpy as np
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from spacy_nested.annotations import KINDS, Mention, get_mentions, get_near_misses, is_companion
+from spacy_nested.annotations import (
+    KINDS,
+    Bounds,
+    Mention,
+    get_annotated_labels,
+    get_mentions,
+    get_near_misses,
+    is_companion,
+)
 from spacy_nested.errors import PipelineError
-from spacy_nested.hypergraph.crossing import uncrossed
-from spacy_nested.mentions.network import UNKNOWN, SpanTable
+from spacy_nested.mentions.statistics import MISALIGNED, GoldStatistics
+from spacy_nested.mentions.table import MAX_GAPPED_TOKENS, NO_NAME, UNKNOWN, SpanRow, SpanTable
+from spacy_nested.mentions.tokens import paragraph_starts, visible_tokens
 
-# Rarer than this, crossing spans or second labels are slips, and allowing them costs precision.
-_HABITUAL_SHARE = 0.001
-
-MISALIGNED = "start or end inside a token"
 _NO_TEXT = "hold only white space"
 _NO_LABEL = "have no label"
-_HEAD_MISALIGNED = "train without their head, which starts or ends inside a token"
+_TOO_WIDE = f"are discontinuous over more than {MAX_GAPPED_TOKENS} tokens"
+_PIECE_MISALIGNED = "train without their {}, which starts or ends inside a token"
+_UNKNOWN_BOUNDS = (UNKNOWN, UNKNOWN)
 
 
-@dataclass
-class Survey:
-    """What the training data has held so far."""
+@dataclass(frozen=True, slots=True)
+class Gold:
+    """One document's mentions. Offsets count the `n_tokens` that are not white space."""
 
-    documents: int = 0
-    other_keys: set[str] = field(default_factory=set)
-    unannotated: int = 0
-    mentions: int = 0
-    with_trait: Counter[str] = field(default_factory=Counter)
-    problems: Counter[str] = field(default_factory=Counter)
-    examples: dict[str, str] = field(default_factory=dict)
+    mentions: list[Mention]
+    n_tokens: int
+    annotated_labels: frozenset[str] | None = None
 
-    def add_mentions(self, mentions: Sequence[Mention]) -> None:
-        bounds = np.array(list({(m.start, m.end) for m in mentions}), dtype=int).reshape(-1, 2)
-        self.mentions += len(mentions)
-        self.with_trait.update(
-            heads=sum(mention.head is not None for mention in mentions),
-            kinds=sum(mention.kind is not None for mention in mentions),
-            several_labels=len({(m.start, m.end, m.label) for m in mentions}) - len(bounds),
-            crossing=int((~uncrossed(bounds[:, 0], bounds[:, 1], np.zeros(len(bounds)))).sum()),
-        )
-
-    def add_problem(self, problem: str, text: str) -> None:
-        self.problems[problem] += 1
-        self.examples.setdefault(problem, text[:60])
-
-    def traits(self) -> set[str]:
-        """Which of heads, kinds, several_labels and crossing the model should give."""
-        return {
-            trait
-            for trait, count in self.with_trait.items()
-            if count > (0 if trait in ("heads", "kinds") else _HABITUAL_SHARE * self.mentions)
-        }
-
-    def describe_problems(self) -> str:
-        text = "; ".join(
-            f"{count} {problem} (such as {self.examples[problem]!r})"
-            for problem, count in self.problems.most_common()
-        )
-        if MISALIGNED in self.problems:
-            text += (
-                '. To keep them, set @tokenizers = "spacy_nested.FineTokenizer.v1" '
-                "under [nlp.tokenizer]"
-            )
-        return f"{self.mentions} gold spans are usable. Of those read, {text}."
-
-
-def read_gold(example: Example, key: str, survey: Survey, *, soft: bool) -> list[Mention] | None:
-    """Offsets count the predicted tokens that are not white space. `None` means unannotated.
-
-    With `soft`, a teacher's confidences are kept and its near misses are added.
-    """
-    reference = example.reference
-    if key not in reference.spans:
-        survey.unannotated += 1
-        survey.other_keys.update(filterfalse(is_companion, reference.spans))
-        if reference.ents:
-            survey.other_keys.add("(doc.ents, which `spacy-nested convert` turns into spans)")
-        return None
-    survey.documents += 1
-    gold_edges = _edges(reference)
-    edges = dict.fromkeys(_edges(example.predicted))
-    token_at = {characters: token for token, characters in enumerate(edges)}
-    if gold_edges[-1] != next(reversed(edges)):
-        raise PipelineError(
-            f"The two Docs of an Example have different texts: {reference.text[:60]!r}. "
-            "Make the predicted Doc from the text of the reference."
-        )
-
-    def move(start: int, end: int) -> tuple[int, int] | None:
-        first, last = token_at.get(gold_edges[start]), token_at.get(gold_edges[end])
-        return None if first is None or last is None or first == last else (first, last)
-
-    def usable(mentions: Sequence[Mention], survey: Survey) -> list[Mention]:
-        moved = []
-        for mention in mentions:
-            bounds, head = move(mention.start, mention.end), mention.head and move(*mention.head)
-            problem = None
-            if not mention.label:
-                problem = _NO_LABEL
-            elif bounds is None:
-                blank = gold_edges[mention.start] == gold_edges[mention.end]
-                problem = _NO_TEXT if blank else MISALIGNED
-            else:
-                confidence = mention.confidence if soft else None
-                moved.append(Mention(*bounds, mention.label, head, mention.kind, confidence))
-                if mention.head and not head:
-                    problem = _HEAD_MISALIGNED
-            if problem:
-                survey.add_problem(problem, reference[mention.start : mention.end].text)
-        return moved
-
-    mentions = usable(get_mentions(reference, key, names=False), survey)
-    survey.add_mentions(mentions)
-    return mentions + usable(get_near_misses(reference, key), Survey()) if soft else mentions
-
-
-def gold_table(
-    golds: Sequence[Sequence[Mention]], lengths: Sequence[int], labels: Sequence[str]
-) -> SpanTable:
-    label_ids = {label: index for index, label in enumerate(labels)}
-    return SpanTable.from_rows(
-        [
+    def to_table(self, labels: Sequence[str]) -> SpanTable:
+        label_ids = {label: index for index, label in enumerate(labels)}
+        has_names = any(mention.name for mention in self.mentions)
+        no_name = (NO_NAME, NO_NAME) if has_names else _UNKNOWN_BOUNDS
+        rows = [
             (
-                offset + mention.start,
-                offset + mention.end,
+                mention.start,
+                mention.end,
                 label_ids[mention.label],
-                offset + mention.head[0] if mention.head else UNKNOWN,
-                offset + mention.head[1] if mention.head else UNKNOWN,
+                *(mention.head or _UNKNOWN_BOUNDS),
                 KINDS.index(mention.kind) if mention.kind else UNKNOWN,
                 1.0 if mention.confidence is None else mention.confidence,
+                *(mention.name or no_name),
+                1.0,
+                _gaps(mention),
             )
-            for mentions, offset in zip(golds, accumulate(lengths, initial=0), strict=False)
-            for mention in mentions
+            for mention in self.mentions
         ]
+        if self.annotated_labels is not None and self.n_tokens:
+            unknown = (label_ids[label] for label in labels if label not in self.annotated_labels)
+            rows += [SpanRow(0, self.n_tokens, label, confidence=nan) for label in unknown]
+        return SpanTable.from_rows(rows)
+
+
+def read_gold(example: Example, key: str, statistics: GoldStatistics, *, soft: bool) -> Gold | None:
+    """`None` means unannotated. With `soft`, a teacher's confidences and near misses are kept."""
+    reference = example.reference
+    if key not in reference.spans:
+        statistics.unannotated += 1
+        statistics.other_keys.update(filterfalse(is_companion, reference.spans))
+        if reference.ents:
+            statistics.other_keys.add("(doc.ents, which `spacy-nested convert` turns into spans)")
+        return None
+    statistics.documents += 1
+    alignment, visible = _Alignment(example), visible_tokens(example.predicted)
+    mentions = list(alignment.move_all(get_mentions(reference, key, names=False), statistics))
+    statistics.add_mentions(mentions, paragraph_starts(example.predicted, visible))
+    if soft:
+        mentions += alignment.move_all(get_near_misses(reference, key), GoldStatistics())
+    else:
+        mentions = [m if m.confidence is None else m._replace(confidence=None) for m in mentions]
+    return Gold(mentions, len(visible), get_annotated_labels(reference))
+
+
+class _Alignment:
+    """From the reference's tokens to the predicted tokens that are not white space."""
+
+    def __init__(self, example: Example):
+        self.reference = example.reference
+        self.gold_edges = _edges(example.reference)
+        edges = dict.fromkeys(_edges(example.predicted))
+        self.token_at = {characters: token for token, characters in enumerate(edges)}
+        if self.gold_edges[-1] != next(reversed(edges)):
+            raise PipelineError(
+                f"The two Docs of an Example have different texts: {self.reference.text[:60]!r}. "
+                "Make the predicted Doc from the text of the reference."
+            )
+
+    def move(self, bounds: Bounds) -> Bounds:
+        first, last = (self.token_at.get(self.gold_edges[edge]) for edge in bounds)
+        return _UNKNOWN_BOUNDS if first is None or last is None or first == last else (first, last)
+
+    def move_all(self, mentions: list[Mention], statistics: GoldStatistics) -> Iterator[Mention]:
+        for mention in mentions:
+            moved = mention.moved(self.move)
+            if moved.parts and not _gaps(moved):
+                # Only white space lies between its parts.
+                moved = moved._replace(parts=None)
+            problem = self._find_fault(mention, moved)
+            if not problem:
+                if moved.head == _UNKNOWN_BOUNDS:
+                    problem, moved = _PIECE_MISALIGNED.format("head"), moved._replace(head=None)
+                if moved.name == _UNKNOWN_BOUNDS:
+                    problem = _PIECE_MISALIGNED.format("name")
+                yield moved
+            if problem:
+                statistics.add_problem(problem, self.reference[mention.start : mention.end].text)
+
+    def _find_fault(self, mention: Mention, moved: Mention) -> str | None:
+        """Why the mention cannot be learned at all."""
+        if not mention.label:
+            return _NO_LABEL
+        if self.gold_edges[mention.start] == self.gold_edges[mention.end]:
+            return _NO_TEXT
+        if _UNKNOWN_BOUNDS in (moved[:2], *(moved.parts or ())):
+            return MISALIGNED
+        return _TOO_WIDE if moved.parts and moved.end - moved.start > MAX_GAPPED_TOKENS else None
+
+
+def _gaps(mention: Mention) -> int:
+    if not mention.parts:
+        return 0
+    if _UNKNOWN_BOUNDS in mention.parts:
+        return UNKNOWN
+    return sum(
+        (1 << after[0] - mention.start) - (1 << before[1] - mention.start)
+        for before, after in pairwise(mention.parts)
     )
 
 

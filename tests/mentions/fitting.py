@@ -1,12 +1,12 @@
 """Fitting a tiny nested_mentions to Docs written by `bracketed`."""
 
 import spacy
-from spacy.tokens import DocBin
+from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 
-from spacy_nested.annotations import get_mentions
+from spacy_nested.annotations import get_mentions, set_mentions
 from spacy_nested.training.readers.corpus import unannotated
-from tests.bracketed import bracketed
+from tests.bracketed import VOCAB, bracketed
 from tests.citizenship.tiny import mentions_config
 
 NESTED = [
@@ -18,6 +18,12 @@ NESTED = [
 
 def nested_docs():
     return [bracketed(line) for line in NESTED]
+
+
+def annotated(text, *mentions):
+    doc = Doc(VOCAB, text.split())
+    set_mentions(doc, "sc", mentions)
+    return doc
 
 
 def examples_of(nlp, docs):

@@ -10,24 +10,27 @@ from spacy.training import Example
 
 import spacy_nested
 from spacy_nested import trainable
-from spacy_nested.annotations import Mention, get_confidence, set_mentions
+from spacy_nested.annotations import Mention, get_confidence
 from spacy_nested.encoders.torch_bridge import module_of
 from spacy_nested.errors import PipelineError
-from spacy_nested.mentions import batching as lessons
+from spacy_nested.mentions import batching
+from spacy_nested.mentions.gold import Gold
 from tests.bracketed import VOCAB, bracketed
 from tests.citizenship.tiny import mentions_config
-from tests.mentions.fitting import examples_of, fit, listed, nested_docs, predicted, untrained
+from tests.mentions.fitting import (
+    annotated,
+    examples_of,
+    fit,
+    listed,
+    nested_docs,
+    predicted,
+    untrained,
+)
 
 
 @pytest.fixture(scope="module")
 def nlp():
     return fit(nested_docs())
-
-
-def annotated(text, *mentions):
-    doc = Doc(VOCAB, text.split())
-    set_mentions(doc, "sc", mentions)
-    return doc
 
 
 def test_it_fits_nested_mentions_and_their_heads(nlp):
@@ -130,13 +133,12 @@ def test_soft_targets_are_learned_as_confidences():
 
 
 def test_a_long_document_trains_in_pieces_that_lose_no_span(monkeypatch):
-    monkeypatch.setattr(lessons, "MAX_LESSON_TOKENS", 4)
+    monkeypatch.setattr(batching, "MAX_TRAINING_TOKENS", 4)
     doc = Doc(VOCAB, ["a", "\n", *"bcdefghijk"])
     gold = [Mention(0, 1, "A"), Mention(2, 6, "A", (3, 4)), Mention(9, 11, "A")]
-    model = untrained().get_pipe("nested_mentions").model
     planned = [
-        (lesson.batch.docs[0].text, lesson.gold.starts.tolist(), lesson.gold.head_starts.tolist())
-        for lesson in lessons.plan_lessons(model, [doc], [gold], ["A"])
+        (each.batch.docs[0].text, each.gold.starts.tolist(), each.gold.head_starts.tolist())
+        for each in batching.bounded_batches([doc], [Gold(gold, 11).to_table(["A"])])
     ]
     assert planned == [
         ("a \n b c d e f ", [0, 2], [-1, 3]),

@@ -7,17 +7,17 @@ from hypothesis import strategies as st
 from spacy_nested.hypergraph.losses import softmax, softmax_loss
 from spacy_nested.hypergraph.typed import OUTSIDE, Nodes, Spans, Tag, encode
 from spacy_nested.hypergraph.typed_search import match_brackets
-from spacy_nested.mentions.network import Reading, SpanTable
 from spacy_nested.mentions.paper import taggers as paper_taggers
 from spacy_nested.mentions.paper.decoders import OutputLayerDecoder, RecurrentDecoder
-from spacy_nested.mentions.paper.taggers import HypergraphTagger, Settings
+from spacy_nested.mentions.paper.taggers import HypergraphTagger, TaggerOptions
+from spacy_nested.mentions.table import SpanTable
 
 WIDTH, STRETCH = 9, 3
 NODES = Nodes(2, heads=True)
 
 
 def make_tagger(decoder=RecurrentDecoder, nodes=NODES, max_depth=20):
-    options = Settings(softmax, softmax_loss, match_brackets, max_depth, STRETCH)
+    options = TaggerOptions(softmax, softmax_loss, match_brackets, max_depth, STRETCH)
     return HypergraphTagger(decoder(WIDTH, 4, len(nodes), 0.0), nodes, options)
 
 
@@ -93,7 +93,7 @@ def test_a_mention_can_run_through_any_number_of_stretches_and_chunks(monkeypatc
     tagger.decoder.scorer = torch.nn.Identity()
     tokens = torch.tensor([5.0, 0, 5, 0, 0, 0, 0, 0, 0]).repeat(100, 1)
     tokens[1, 1] = tokens[97, 3] = 20
-    found = tagger.find(tokens, np.array([100]), Reading(0.3, False, False)).mentions
+    found = tagger.score(tokens, np.array([100]), 0.3)
     assert (found.starts.tolist(), found.ends.tolist()) == ([1], [98])
 
 

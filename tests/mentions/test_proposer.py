@@ -1,9 +1,11 @@
 import numpy as np
 import torch
 
+from spacy_nested.mentions.decoding import DecodingRules, decode
+from spacy_nested.mentions.models.pointers import best_runs
 from spacy_nested.mentions.models.proposer import SpanProposer
-from spacy_nested.mentions.models.scorer import SpanScorer, best_heads
-from spacy_nested.mentions.network import UNKNOWN, Reading, SpanTable, choose
+from spacy_nested.mentions.models.scorer import SpanScorer
+from spacy_nested.mentions.table import UNKNOWN, SpanTable
 
 
 def judge(scorer, tokens, spans):
@@ -15,9 +17,9 @@ def test_a_span_scores_the_same_at_the_end_of_a_book_as_at_its_start():
     torch.manual_seed(0)
     book = torch.randn(200_000, 4) + 3
     book[-100:] = book[:100]
-    judgement = judge(SpanScorer(4, 2, 8, 0.0), book, [(0, 100), (199_900, 200_000)])
-    assert torch.allclose(*judgement.labels, atol=1e-6)
-    starts, ends = best_heads(judgement)
+    logits = judge(SpanScorer(4, 2, 8, 0.0), book, [(0, 100), (199_900, 200_000)])
+    assert torch.allclose(*logits.labels, atol=1e-6)
+    starts, ends = best_runs(logits.heads, logits.pairs)
     assert starts[1] - starts[0] == ends[1] - ends[0] == 199_900
 
 
@@ -25,11 +27,11 @@ def test_a_span_scores_the_same_at_the_end_of_a_book_as_at_its_start():
 def test_the_pointer_is_a_distribution_over_each_span_and_heads_are_its_best_tokens():
     torch.manual_seed(0)
     spans = [(start, end) for start in range(9) for end in range(start + 1, 10)]
-    judgement = judge(SpanScorer(4, 2, 8, 0.0), torch.randn(9, 4), spans)
+    logits = judge(SpanScorer(4, 2, 8, 0.0), torch.randn(9, 4), spans)
     for row, ((start, _), head) in enumerate(
-        zip(spans, np.stack(best_heads(judgement), 1), strict=True)
+        zip(spans, np.stack(best_runs(logits.heads, logits.pairs), 1), strict=True)
     ):
-        pointer = judgement.pointer[judgement.pair_spans == row]
+        pointer = logits.heads[logits.pairs.spans == row]
         assert torch.allclose(pointer.exp().sum(0), torch.ones(2))
         first = int(pointer[:, 0].argmax())
         assert (head - start).tolist() == [first, first + int(pointer[first:, 1].argmax()) + 1]
@@ -56,7 +58,7 @@ def test_crossing_spans_and_second_labels_are_near_misses_unless_allowed():
     table = SpanTable.from_rows([(*row[:3], UNKNOWN, UNKNOWN, UNKNOWN, row[3]) for row in rows])
 
     def kept(crossing, several_labels):
-        found = choose(table, Reading(0.5, crossing, several_labels))
+        found = decode(table, DecodingRules(0.5, crossing, several_labels))
         assert len(found.mentions) + len(found.near_misses) == len(rows)
         return found.mentions.confidences.tolist()
 

@@ -11,7 +11,8 @@ from spacy.vocab import Vocab
 
 from spacy_nested.errors import PipelineError
 from spacy_nested.formats import read_docs
-from spacy_nested.mentions.gold import Survey, read_gold
+from spacy_nested.mentions.gold import read_gold
+from spacy_nested.mentions.statistics import GoldStatistics
 from spacy_nested.training.bundle import write_bundle
 from spacy_nested.training.distill import label_text
 from spacy_nested.training.open_text import write_open_text
@@ -92,8 +93,8 @@ def test_everyday_text_changes_the_text_and_keeps_the_gold():
     changed = [each for _ in range(20) for each in augment(nlp, example)]
     for sign in ("\n", "THE Große", "the große"):
         assert any(sign in each.predicted.text for each in changed)
-    expected = read_gold(example, "sc", Survey(), soft=False)
-    assert all(read_gold(each, "sc", Survey(), soft=False) == expected for each in changed)
+    expected = read_gold(example, "sc", GoldStatistics(), soft=False)
+    assert all(read_gold(each, "sc", GoldStatistics(), soft=False) == expected for each in changed)
 
 
 def test_open_text_is_spaced_as_people_write(tmp_path):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from spacy_nested.annotations import get_mentions, get_near_misses
 from spacy_nested.errors import InputError, PipelineError
 from spacy_nested.mentions.models.ensemble import average
-from spacy_nested.mentions.network import SpanTable
+from spacy_nested.mentions.table import SpanTable
 from spacy_nested.training.ensemble import write_ensemble
 from tests.bracketed import bracketed
 from tests.mentions.fitting import examples_of, fit, listed, nested_docs, predicted

@@ -1,26 +1,26 @@
 """Several mention models, which learn apart and average their confidences."""
 
+from collections.abc import Set
 from dataclasses import replace
 from functools import partial
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 from spacy.util import registry
-from thinc.api import Model, concatenate
+from thinc.api import Model, Optimizer, concatenate
 from torch import Tensor, nn, stack
 
-from spacy_nested.encoders.torch_bridge import module_of
+from spacy_nested.encoders.torch_bridge import ArrayShim
 from spacy_nested.errors import PipelineError
-from spacy_nested.mentions.model import build_mention_model, has_listener, resize_network
-from spacy_nested.mentions.network import (
-    Found,
-    Ints,
-    MentionNetwork,
-    NetworkFactory,
-    Reading,
-    SpanTable,
-    choose,
+from spacy_nested.hypergraph.ranges import Ints
+from spacy_nested.mentions.model import (
+    build_mention_model,
+    has_listener,
+    network_of,
+    resize_network,
 )
+from spacy_nested.mentions.network import MentionNetwork, NetworkFactory
+from spacy_nested.mentions.table import SpanTable, first_of_runs
 
 ARCHITECTURE = "spacy_nested.Ensemble.v1"
 
@@ -39,29 +39,59 @@ class Ensemble(MentionNetwork):
         self.members = nn.ModuleList(
             make(width, n_labels) for make, width in zip(factories, self.widths, strict=True)
         )
+        self.learnable = frozenset.intersection(*(member.learnable for member in self._networks()))
+
+    def add_layers(self, traits: Set[str]) -> None:
+        self.traits = frozenset(traits)
+        for member in self._networks():
+            member.add_layers(traits)
 
     def loss(self, tokens: Tensor, lengths: Ints, gold: SpanTable) -> Tensor:
         return stack([member.loss(own, lengths, gold) for member, own in self._share(tokens)]).sum()
 
-    def find(self, tokens: Tensor, lengths: Ints, reading: Reading) -> Found:
-        found = [member.find(own, lengths, reading) for member, own in self._share(tokens)]
-        votes = [table for each in found for table in (each.mentions, each.near_misses)]
-        return choose(average(SpanTable.join(votes), len(self.members)), reading)
+    def score(self, tokens: Tensor, lengths: Ints, threshold: float) -> SpanTable:
+        votes = [member.score(own, lengths, threshold) for member, own in self._share(tokens)]
+        return average(SpanTable.join(votes), len(self.members))
 
     def _share(self, tokens: Tensor) -> list[tuple[MentionNetwork, Tensor]]:
-        return [
-            (cast(MentionNetwork, member), own.contiguous())
-            for member, own in zip(self.members, tokens.split(self.widths, 1), strict=True)
-        ]
+        shares = zip(self._networks(), tokens.split(self.widths, 1), strict=True)
+        return [(member, own.contiguous()) for member, own in shares]
+
+    def _networks(self) -> list[MentionNetwork]:
+        return cast(list[MentionNetwork], list(self.members))
+
+
+class EnsembleShim(ArrayShim):
+    """Each member learns with its own `learn_rate_factor`."""
+
+    def __init__(self, ensemble: Ensemble, factors: list[float]):
+        super().__init__(ensemble)
+        self.factors = factors
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        def step(key: tuple[int, str], weights: Any, gradient: Any, lr_scale: float) -> Any:
+            member = int(key[1].split(".")[1])
+            return optimizer(key, weights, gradient, lr_scale=lr_scale * self.factors[member])
+
+        super().finish_update(cast(Optimizer, step))
 
 
 def average(votes: SpanTable, n_voters: int) -> SpanTable:
-    """A row for each labelled span, with its surest voter's head and kind. No vote counts as 0."""
-    votes = votes.take(np.lexsort((-votes.confidences, votes.labels, votes.ends, votes.starts)))
-    spans = np.stack([votes.starts, votes.ends, votes.labels])
-    firsts = np.flatnonzero(np.diff(spans, prepend=-1).any(0))
-    totals = np.add.reduceat(votes.confidences, firsts)
-    return replace(votes.take(firsts), confidences=totals / n_voters)
+    """A row for each labelled span, in which no vote counts as 0.
+
+    It has the name with the most confidence behind it, and its surest voter's head and kind.
+    """
+
+    def pool(votes: SpanTable, *columns: str) -> SpanTable:
+        keys = [getattr(votes, column) for column in columns]
+        order = np.lexsort((-votes.confidences, *keys[::-1]))
+        firsts = np.flatnonzero(first_of_runs(*(key[order] for key in keys)))
+        totals = np.add.reduceat(votes.confidences[order], firsts)
+        return replace(votes.take(order[firsts]), confidences=totals)
+
+    span = ("starts", "ends", "labels", "gaps")
+    pooled = pool(pool(votes, *span, "name_starts", "name_ends"), *span)
+    return replace(pooled, confidences=pooled.confidences / n_voters)
 
 
 @registry.architectures(ARCHITECTURE)
@@ -77,15 +107,20 @@ def build_ensemble(*members: Model) -> Model:
     if widths.count(0) > 1:
         raise PipelineError("Only one member of an ensemble can be on a transformer.")
     factories = [member.attrs["make_network"] for member in members]
-    return build_mention_model(concatenate(*encoders), partial(Ensemble, factories, widths))
+    model = build_mention_model(concatenate(*encoders), partial(Ensemble, factories, widths))
+    factors = [member.attrs["make_shim"].keywords["learn_rate_factor"] for member in members]
+    model.attrs["make_shim"] = partial(EnsembleShim, factors=factors)
+    return model
 
 
 def take_weights(ensemble: Model, members: list[Model], n_labels: int) -> None:
     """Give a new ensemble the weights of the trained models whose configs it was built from."""
     ensemble.set_dim("nI", sum(member.get_dim("nI") for member in members))
-    resize_network(ensemble, n_labels)
-    networks = cast(Ensemble, module_of(ensemble.shims[0])).members
+    shared_traits = frozenset.intersection(*(network_of(member).traits for member in members))
+    resize_network(ensemble, n_labels, shared_traits)
+    networks = cast(Ensemble, network_of(ensemble)).members
     encoders = ensemble.get_ref("tok2vec").layers
     for member, network, encoder in zip(members, networks, encoders, strict=True):
-        network.load_state_dict(module_of(member.shims[0]).state_dict())
+        # Layers for a trait that some member lacks are left behind.
+        network.load_state_dict(network_of(member).state_dict(), strict=False)
         encoder.from_bytes(member.get_ref("tok2vec").to_bytes())

@@ -1,5 +1,6 @@
 """The default model: an untyped hypergraph proposes spans, and a scorer judges each one."""
 
+from collections.abc import Set
 from functools import partial
 
 import numpy as np
@@ -8,22 +9,18 @@ from spacy.util import registry
 from thinc.api import Model
 from thinc.types import Floats2d
 from torch import Tensor, nn
-from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
-from spacy_nested.encoders.torch_bridge import beside
 from spacy_nested.errors import PipelineError
-from spacy_nested.hypergraph.proposals import MAX_DEPTH, N_ARCS, gold_arcs, gold_tails, propose
+from spacy_nested.hypergraph.proposals import MAX_DEPTH, N_ARCS, propose
+from spacy_nested.hypergraph.ranges import Ints
+from spacy_nested.mentions.decoding import NAME
 from spacy_nested.mentions.model import build_mention_model
-from spacy_nested.mentions.models.scorer import Judgement, SpanScorer, best_heads
-from spacy_nested.mentions.network import (
-    UNKNOWN,
-    Found,
-    Ints,
-    MentionNetwork,
-    Reading,
-    SpanTable,
-    choose,
-)
+from spacy_nested.mentions.models import losses
+from spacy_nested.mentions.models.gaps import GapScorer
+from spacy_nested.mentions.models.pointers import NamePointer, SpanTokens, best_runs, rows_of
+from spacy_nested.mentions.models.scorer import SpanScorer
+from spacy_nested.mentions.network import LAYERED_TRAITS, MentionNetwork
+from spacy_nested.mentions.table import NO_NAME, UNKNOWN, SpanTable
 
 NEAR_MISS_CONFIDENCE = 0.05
 _ARC_WIDTH = 64
@@ -35,6 +32,8 @@ _MAX_TRAINING_PROPOSALS_PER_TOKEN = 2
 
 
 class SpanProposer(MentionNetwork):
+    learnable = LAYERED_TRAITS
+
     def __init__(
         self,
         width: int,
@@ -53,12 +52,24 @@ class SpanProposer(MentionNetwork):
         # Most arcs are absent, and starting from that spares the first steps a flood of spans.
         nn.init.constant_(self.arcs.get_parameter("2.bias"), -2.0)
         self.scorer = SpanScorer(width, n_labels, hidden_width, dropout)
+        self.names: NamePointer | None = None
+        self.gaps: GapScorer | None = None
+
+    def add_layers(self, traits: Set[str]) -> None:
+        widths = self.scorer.keys.in_features, self.scorer.hidden.in_features
+        self.traits = frozenset(traits)
+        if "names" in traits:
+            self.names = NamePointer(*widths)
+        if "parts" in traits:
+            self.gaps = GapScorer(*widths)
 
     def loss(self, tokens: Tensor, lengths: Ints, gold: SpanTable) -> Tensor:
+        gold, unannotated = gold.split_unannotated()
+        doc_at = np.repeat(np.arange(len(lengths)), lengths)
+        unknown = np.zeros((len(lengths), self.scorer.n_labels), dtype=bool)
+        unknown[doc_at[unannotated.starts], unannotated.labels] = True
         arc_logits = self.arcs(tokens)
-        arcs = gold_arcs(gold.starts, gold.ends, len(tokens), gold.confidences)
-        tails = gold_tails(arcs)
-        loss = _binary_loss(arc_logits, arcs / np.maximum(tails, 1e-6), tails)
+        loss = losses.arc_loss(arc_logits, gold, unknown.any(1)[doc_at])
 
         starts, ends = self._propose(arc_logits, lengths, self.arc_threshold / _TRAINING_REACH)
         sample = np.random.permutation(len(starts))
@@ -68,81 +79,75 @@ class SpanProposer(MentionNetwork):
         if not len(codes):
             return loss
         codes, spans = np.unique(codes, return_inverse=True)
-        judgement = self.scorer(tokens, self.scorer.keys(tokens), *np.divmod(codes, base))
-        gold_spans = spans[: len(gold)]
-        return (
-            loss
-            + _label_loss(judgement, gold, gold_spans)
-            + _kind_loss(judgement, gold, gold_spans)
-            + _head_loss(judgement, gold, gold_spans)
+        starts, ends = np.divmod(codes, base)
+        logits, spans = (
+            self.scorer(tokens, self.scorer.keys(tokens), starts, ends),
+            spans[: len(gold)],
         )
+        loss = loss + losses.label_loss(logits, gold, spans, unknown[doc_at[starts]])
+        loss = loss + losses.kind_loss(logits, gold, spans) + losses.head_loss(logits, gold, spans)
+        if self.names is not None:
+            loss = loss + losses.name_loss(self.names, tokens, rows_of(logits.hidden, spans), gold)
+        if self.gaps is not None:
+            loss = loss + self.gaps.loss(tokens, rows_of(logits.hidden, spans), gold)
+        return loss
 
-    def find(self, tokens: Tensor, lengths: Ints, reading: Reading) -> Found:
+    def score(self, tokens: Tensor, lengths: Ints, threshold: float) -> SpanTable:
         starts, ends = self._propose(self.arcs(tokens), lengths, self.arc_threshold)
         keys = self.scorer.keys(tokens)
-        floor = min(reading.threshold, NEAR_MISS_CONFIDENCE)
-        parts = [SpanTable.from_rows([])]
+        floor = min(threshold, NEAR_MISS_CONFIDENCE)
+        tables = []
         for first in range(0, len(starts), _SPANS_AT_ONCE):
-            part = slice(first, first + _SPANS_AT_ONCE)
-            parts.append(self._judge(tokens, keys, starts[part], ends[part], floor))
-        return choose(SpanTable.join(parts), reading)
-
-    def _propose(self, arc_logits: Tensor, lengths: Ints, threshold: float) -> tuple[Ints, Ints]:
-        arcs = arc_logits.detach().sigmoid().cpu().numpy()
-        return propose(arcs, lengths, threshold, self.max_depth)
-
-    def _judge(
-        self, tokens: Tensor, keys: Tensor, starts: Ints, ends: Ints, floor: float
-    ) -> SpanTable:
-        judgement = self.scorer(tokens, keys, starts, ends)
-        confidences = judgement.mention.sigmoid()[:, None] * judgement.labels.sigmoid()
-        by_label = confidences.cpu().numpy().astype(np.float64)
-        spans, labels = np.nonzero(by_label >= floor)
-        head_starts, head_ends = best_heads(judgement)
-        kinds = judgement.kinds.cpu().numpy().argmax(1)
-        return SpanTable(
-            starts[spans],
-            ends[spans],
-            labels,
-            head_starts[spans],
-            head_ends[spans],
-            kinds[spans],
-            by_label[spans, labels],
+            some = slice(first, first + _SPANS_AT_ONCE)
+            tables.append(self._score_spans(tokens, keys, starts[some], ends[some], floor))
+        return (
+            tables[0] if len(tables) == 1 else SpanTable.join(tables or [SpanTable.from_rows([])])
         )
 
+    def _propose(self, arc_logits: Tensor, lengths: Ints, threshold: float) -> tuple[Ints, Ints]:
+        arcs = arc_logits.detach().float().sigmoid().cpu().numpy()
+        return propose(arcs, lengths, threshold, self.max_depth)
 
-def _binary_loss(logits: Tensor, targets: np.ndarray, weights: np.ndarray | None = None) -> Tensor:
-    weight = None if weights is None else beside(logits, weights)
-    return binary_cross_entropy_with_logits(
-        logits, beside(logits, targets), weight, reduction="sum"
-    )
+    def _score_spans(
+        self, tokens: Tensor, keys: Tensor, starts: Ints, ends: Ints, floor: float
+    ) -> SpanTable:
+        logits = self.scorer(tokens, keys, starts, ends)
+        confidences = logits.mention.sigmoid()[:, None] * logits.labels.sigmoid()
+        by_label = confidences.numpy(force=True).astype(np.float64)
+        spans, labels = np.nonzero(by_label >= floor)
+        head_starts, head_ends = best_runs(logits.heads, logits.pairs)
+        kinds = logits.kinds.numpy(force=True)[spans]
+        if self.names is not None:
+            # The name pointer alone decides which mentions are names.
+            kinds[:, NAME] = -np.inf
+        no_name = UNKNOWN if self.names is None else NO_NAME
+        table = SpanTable(
+            starts=starts[spans],
+            ends=ends[spans],
+            labels=labels,
+            head_starts=head_starts[spans],
+            head_ends=head_ends[spans],
+            kinds=kinds.argmax(1),
+            confidences=by_label[spans, labels],
+            name_starts=np.full(len(spans), no_name),
+            name_ends=np.full(len(spans), no_name),
+            name_probabilities=np.ones(len(spans)),
+            gaps=np.zeros_like(spans),
+        )
+        if self.names is not None:
+            _point_at_names(self.names, tokens, rows_of(logits.hidden, spans), table)
+        if self.gaps is not None:
+            table = self.gaps.expand(tokens, rows_of(logits.hidden, spans), table, floor)
+        return table
 
 
-def _label_loss(judgement: Judgement, gold: SpanTable, gold_spans: Ints) -> Tensor:
-    labels = np.zeros(judgement.labels.shape, dtype=np.float32)
-    labels[gold_spans, gold.labels] = gold.confidences
-    mention = np.minimum(labels.sum(1, keepdims=True), 1)
-    return _binary_loss(judgement.mention, mention[:, 0]) + _binary_loss(
-        judgement.labels, labels / np.maximum(mention, 1e-6), mention
-    )
-
-
-def _kind_loss(judgement: Judgement, gold: SpanTable, gold_spans: Ints) -> Tensor:
-    to_device = partial(beside, judgement.kinds)
-    logits = judgement.kinds.index_select(0, to_device(gold_spans))
-    losses = cross_entropy(logits, to_device(gold.kinds), ignore_index=UNKNOWN, reduction="none")
-    return losses @ to_device(gold.confidences.astype(np.float32))
-
-
-def _head_loss(judgement: Judgement, gold: SpanTable, gold_spans: Ints) -> Tensor:
-    n_spans = len(judgement.mention)
-    known = gold.head_starts != UNKNOWN
-    heads, weights = np.full((n_spans, 2), UNKNOWN), np.zeros((n_spans, 1), dtype=np.float32)
-    heads[gold_spans[known]] = np.stack([gold.head_starts, gold.head_ends - 1], 1)[known]
-    weights[:, 0] = np.bincount(gold_spans[known], gold.confidences[known], n_spans).clip(0, 1)
-    right = heads[judgement.pair_spans] == judgement.pair_tokens[:, None]
-    targets = beside(judgement.pointer, right * weights[judgement.pair_spans])
-    return -(judgement.pointer * targets).sum()
+def _point_at_names(names: NamePointer, tokens: Tensor, hidden: Tensor, table: SpanTable) -> None:
+    table.name_probabilities[:] = names.has_name(hidden)[:, 0].sigmoid().numpy(force=True)
+    if len(named := np.flatnonzero(table.name_probabilities > 0.5)):
+        pairs = SpanTokens.of(table.starts[named], table.ends[named])
+        pointer = names(tokens, rows_of(hidden, named), pairs)
+        table.name_starts[named], table.name_ends[named] = best_runs(pointer, pairs)
+        table.kinds[named] = NAME
 
 
 @registry.architectures("spacy_nested.SpanProposer.v1")

@@ -14,7 +14,7 @@ from spacy_nested.hypergraph.typed_search import follow_all, match_brackets
 from spacy_nested.mentions.model import build_mention_model
 from spacy_nested.mentions.network import MentionNetwork
 from spacy_nested.mentions.paper.decoders import OutputLayerDecoder, RecurrentDecoder, TokenScorer
-from spacy_nested.mentions.paper.taggers import FlatTagger, HypergraphTagger, Settings
+from spacy_nested.mentions.paper.taggers import FlatTagger, HypergraphTagger, TaggerOptions
 
 _NAME = "spacy_nested.HypergraphTagger.v1"
 _DECODERS: dict[str, type[RecurrentDecoder | OutputLayerDecoder | TokenScorer]] = {
@@ -52,8 +52,8 @@ def build_hypergraph_tagger(
             f"In {_NAME}, the flat decoder cannot tell where a mention with H tags ends. "
             "Set `heads = false`, or choose another `decoder`."
         )
-    settings = Settings(*_LOSSES[loss], _SEARCHES[search], max_depth, stretch)
-    make_network = partial(_make_network, decoder, heads, hidden_width, dropout, settings)
+    options = TaggerOptions(*_LOSSES[loss], _SEARCHES[search], max_depth, stretch)
+    make_network = partial(_make_network, decoder, heads, hidden_width, dropout, options)
     return build_mention_model(tok2vec, make_network)
 
 
@@ -62,15 +62,15 @@ def _make_network(
     heads: bool,
     hidden_width: int,
     dropout: float,
-    settings: Settings,
+    options: TaggerOptions,
     width: int,
     n_labels: int,
 ) -> MentionNetwork:
     nodes = Nodes(n_labels, heads)
     top = _DECODERS[decoder](width, hidden_width, len(nodes), dropout)
     if isinstance(top, TokenScorer):
-        return FlatTagger(top, nodes, settings)
-    return HypergraphTagger(top, nodes, settings)
+        return FlatTagger(top, nodes, options)
+    return HypergraphTagger(top, nodes, options)
 
 
 def _check_choice(setting: str, value: str, choices: dict) -> None:

@@ -9,18 +9,13 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from spacy_nested.encoders.torch_bridge import beside
+from spacy_nested.errors import PipelineError
+from spacy_nested.hypergraph.ranges import Ints
 from spacy_nested.hypergraph.typed import OUTSIDE, Arcs, Nodes, Spans, Tag, encode
 from spacy_nested.hypergraph.typed_search import Search, read_mentions
-from spacy_nested.mentions.network import (
-    UNKNOWN,
-    Found,
-    Ints,
-    MentionNetwork,
-    Reading,
-    SpanTable,
-    choose,
-)
+from spacy_nested.mentions.network import MentionNetwork
 from spacy_nested.mentions.paper.decoders import Decoder, Stretches, TokenScorer, real_tails
+from spacy_nested.mentions.table import UNKNOWN, SpanTable
 
 # Finite, because the losses multiply it by a probability of 0.
 FORBIDDEN = -1e4
@@ -33,7 +28,7 @@ Weights = NDArray[np.float32]
 
 
 @dataclass(frozen=True, slots=True)
-class Settings:
+class TaggerOptions:
     normalize: Callable[[Tensor], Tensor]
     loss: Callable[[Tensor, Tensor], Tensor]
     search: Search
@@ -48,10 +43,10 @@ def _as_spans(table: SpanTable) -> Spans:
 class ArcTagger(MentionNetwork):
     """Finds mentions by way of a hypergraph's arcs."""
 
-    def __init__(self, nodes: Nodes, settings: Settings):
+    def __init__(self, nodes: Nodes, options: TaggerOptions):
         super().__init__()
         self.nodes = nodes
-        self.settings = settings
+        self.options = options
 
     def arc_loss(self, tokens: Tensor, lengths: Ints, gold: SpanTable) -> Tensor:
         raise NotImplementedError
@@ -61,16 +56,20 @@ class ArcTagger(MentionNetwork):
         raise NotImplementedError
 
     def loss(self, tokens: Tensor, lengths: Ints, gold: SpanTable) -> Tensor:
+        if np.isnan(gold.confidences).any():
+            raise PipelineError(
+                "spacy_nested.HypergraphTagger.v1 cannot learn from documents that are annotated "
+                "for only some labels. Use spacy_nested.SpanProposer.v1."
+            )
         # An arc is in the gold hypergraph or not, so a teacher's soft targets are rounded.
         return self.arc_loss(tokens, lengths, gold.take(gold.confidences >= 0.5))
 
-    def find(self, tokens: Tensor, lengths: Ints, reading: Reading) -> Found:
-        arcs, weights = self.find_arcs(tokens, lengths, reading.threshold)
+    def score(self, tokens: Tensor, lengths: Ints, threshold: float) -> SpanTable:
+        arcs, weights = self.find_arcs(tokens, lengths, threshold)
         paths = read_mentions(
-            arcs, weights, lengths, self.nodes, self.settings.search, self.settings.max_depth
+            arcs, weights, lengths, self.nodes, self.options.search, self.options.max_depth
         )
-        table = SpanTable.from_rows([(*path[:-1], UNKNOWN, path.confidence) for path in paths])
-        return choose(table, reading)
+        return SpanTable.from_rows([(*path[:-1], UNKNOWN, path.confidence) for path in paths])
 
 
 class HypergraphTagger(ArcTagger):
@@ -83,8 +82,8 @@ class HypergraphTagger(ArcTagger):
     penalties: Tensor
     informative: Tensor
 
-    def __init__(self, decoder: Decoder, nodes: Nodes, settings: Settings):
-        super().__init__(nodes, settings)
+    def __init__(self, decoder: Decoder, nodes: Nodes, options: TaggerOptions):
+        super().__init__(nodes, options)
         self.decoder = decoder
         informative = nodes.allowed_arcs()
         penalties = np.where(informative, 0, FORBIDDEN).astype(np.float32)
@@ -101,7 +100,7 @@ class HypergraphTagger(ArcTagger):
         shares = np.zeros((len(keys), len(self.nodes)), np.float32)
         shares[rows, arcs.targets] = 1 / np.bincount(rows)[rows]
 
-        stretches = Stretches.cut(lengths, self.settings.stretch)
+        stretches = Stretches.cut(lengths, self.options.stretch)
         slots = np.arange(len(keys)) - np.searchsorted(row_tokens, row_tokens)
         places = (*(axis[row_tokens] for axis in stretches.cells), slots)
         tails = np.full((*stretches.tokens.shape, slots.max() + 1), OUTSIDE)
@@ -111,14 +110,14 @@ class HypergraphTagger(ArcTagger):
         scores, _ = self.decoder(features, beside(tokens, tails), None)
         scores = _gather(scores.flatten(0, 2), np.ravel_multi_index(places, tails.shape))
         scores = scores + _gather(self.penalties, row_tails)
-        return self.settings.loss(scores, beside(tokens, shares))
+        return self.options.loss(scores, beside(tokens, shares))
 
     def find_arcs(self, tokens: Tensor, lengths: Ints, threshold: float) -> tuple[Arcs, Weights]:
-        stretches = Stretches.cut(lengths, self.settings.stretch)
+        stretches = Stretches.cut(lengths, self.options.stretch)
         n_steps, n_stretches = stretches.tokens.shape
-        n_tails = 1 + min(self.settings.max_depth, len(self.nodes) - 1)
+        n_tails = 1 + min(self.options.max_depth, len(self.nodes) - 1)
         # Each mention that covers or has just left a token needs one arc there.
-        n_arcs = min(2 * self.settings.max_depth, n_tails * len(self.nodes))
+        n_arcs = min(2 * self.options.max_depth, n_tails * len(self.nodes))
         keys = np.zeros((n_steps, n_stretches, n_arcs), np.int64)
         weights = np.zeros(keys.shape, np.float32)
 
@@ -158,7 +157,7 @@ class HypergraphTagger(ArcTagger):
         all_tails, all_weights, all_places = [], [], []
         for step_features in features.split(1):
             scores, memory = self.decoder(step_features, tails[None], memory)
-            weights = self.settings.normalize(scores[0] + self.penalties[tails])
+            weights = self.options.normalize(scores[0] + self.penalties[tails])
             weights *= (
                 (weights > threshold) & self.informative[tails] & real_tails(tails)[..., None]
             )
@@ -179,8 +178,8 @@ class HypergraphTagger(ArcTagger):
 class FlatTagger(ArcTagger):
     """The baseline LSTM-flat: one tag per token, learned from the outermost mentions."""
 
-    def __init__(self, scorer: TokenScorer, nodes: Nodes, settings: Settings):
-        super().__init__(nodes, settings)
+    def __init__(self, scorer: TokenScorer, nodes: Nodes, options: TaggerOptions):
+        super().__init__(nodes, options)
         self.scorer = scorer
 
     def arc_loss(self, tokens: Tensor, lengths: Ints, gold: SpanTable) -> Tensor:
@@ -188,17 +187,17 @@ class FlatTagger(ArcTagger):
         tags = np.full(len(tokens), OUTSIDE)
         np.maximum.at(tags, arcs.tokens, arcs.targets)
         shares = np.eye(len(self.nodes), dtype=np.float32)[tags]
-        return self.settings.loss(self._score(tokens, lengths), beside(tokens, shares))
+        return self.options.loss(self._score(tokens, lengths), beside(tokens, shares))
 
     def find_arcs(self, tokens: Tensor, lengths: Ints, threshold: float) -> tuple[Arcs, Weights]:
-        best = self.settings.normalize(self._score(tokens, lengths)).max(-1)
+        best = self.options.normalize(self._score(tokens, lengths)).max(-1)
         weights, tags = best.values.numpy(force=True), best.indices.numpy(force=True)
         tails = np.where(self.nodes.having(Tag.BEGIN, Tag.UNIT)[tags], OUTSIDE, np.roll(tags, 1))
         kept = np.flatnonzero(self.nodes.allowed_arcs()[tails, tags] & (weights > threshold))
         return Arcs(kept, tails[kept], tags[kept]), weights[kept]
 
     def _score(self, tokens: Tensor, lengths: Ints) -> Tensor:
-        stretches = Stretches.cut(lengths, self.settings.stretch)
+        stretches = Stretches.cut(lengths, self.options.stretch)
         scores = self.scorer(_gather(tokens, stretches.tokens))
         return _gather(
             scores.flatten(0, 1), np.ravel_multi_index(stretches.cells, scores.shape[:2])

@@ -1,0 +1,76 @@
+"""What the training data has held so far, which decides what a model gives."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Sequence, Set
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from spacy_nested.annotations import Mention
+from spacy_nested.hypergraph.crossing import uncrossed
+
+MISALIGNED = "start or end inside a token"
+# Rarer than this, these are slips, and allowing them costs precision.
+_HABITS = ("crossing", "several_labels", "across_paragraphs")
+_HABITUAL_SHARE = 0.001
+
+
+@dataclass
+class GoldStatistics:
+    documents: int = 0
+    other_keys: set[str] = field(default_factory=set)
+    unannotated: int = 0
+    mentions: int = 0
+    with_trait: Counter[str] = field(default_factory=Counter)
+    problems: Counter[str] = field(default_factory=Counter)
+    examples: dict[str, str] = field(default_factory=dict)
+
+    def add_mentions(self, mentions: Sequence[Mention], paragraph_starts: Sequence[int]) -> None:
+        bounds = np.array(list({(m.start, m.end) for m in mentions}), dtype=int).reshape(-1, 2)
+        extents = {(m.start, m.end, m.parts) for m in mentions}
+        self.mentions += len(mentions)
+        self.with_trait.update(
+            heads=sum(m.head is not None for m in mentions),
+            # A name implies its kind, so names alone teach nothing about the other kinds.
+            kinds=sum(m.kind is not None and m.name is None for m in mentions),
+            names=sum(m.name is not None for m in mentions),
+            parts=sum(m.parts is not None for m in mentions),
+            several_labels=len({(*m[:3], m.parts) for m in mentions}) - len(extents),
+            crossing=int((~uncrossed(bounds[:, 0], bounds[:, 1], np.zeros(len(bounds)))).sum()),
+            across_paragraphs=sum(
+                bisect_right(paragraph_starts, m.start) != bisect_right(paragraph_starts, m.end - 1)
+                for m in mentions
+            ),
+        )
+
+    def add_problem(self, problem: str, text: str) -> None:
+        self.problems[problem] += 1
+        self.examples.setdefault(problem, text[:60])
+
+    def traits(self, earlier: Set[str]) -> set[str]:
+        """The `earlier` traits of a trained model, with those of this data.
+
+        They are heads, kinds, names, parts, several_labels, crossing and within_paragraphs.
+        """
+        traits = {
+            trait
+            for trait, count in self.with_trait.items()
+            if count > (_HABITUAL_SHARE * self.mentions if trait in _HABITS else 0)
+        }
+        traits.update(earlier, ["within_paragraphs"] if self.documents else [])
+        if "across_paragraphs" in traits:
+            traits -= {"across_paragraphs", "within_paragraphs"}
+        return traits
+
+    def describe_problems(self) -> str:
+        text = "; ".join(
+            f"{count} {problem} (such as {self.examples[problem]!r})"
+            for problem, count in self.problems.most_common()
+        )
+        if MISALIGNED in self.problems:
+            text += (
+                '. To keep them, set @tokenizers = "spacy_nested.FineTokenizer.v1" '
+                "under [nlp.tokenizer]"
+            )
+        return f"{self.mentions} gold spans are usable. Of those read, {text}."

@@ -1,0 +1,99 @@
+"""Spans as arrays: what every mention network learns from, and what it gives."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from itertools import accumulate
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spacy_nested.hypergraph.ranges import Ints
+
+UNKNOWN = -1
+NO_NAME = -2
+# The widest discontinuous mention, since its gaps are the bits of one number.
+MAX_GAPPED_TOKENS = 48
+
+Bools = NDArray[np.bool_]
+
+
+class SpanRow(NamedTuple):
+    start: int
+    end: int
+    label: int
+    head_start: int = UNKNOWN
+    head_end: int = UNKNOWN
+    kind: int = UNKNOWN
+    confidence: float = 1.0
+    name_start: int = UNKNOWN
+    name_end: int = UNKNOWN
+    name_probability: float = 1.0
+    gaps: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class SpanTable:
+    """Labelled spans, a row each, over the tokens of a whole batch laid end to end.
+
+    Ends are exclusive. `kinds` index `annotations.KINDS`. What is not annotated or not predicted
+    is `UNKNOWN`, and a span that is known to have no name has `NO_NAME`. Bit `i` of `gaps` is set
+    if the mention leaves out its token `i`.
+
+    In gold data, a row whose confidence is NaN is not a mention. It covers a whole document, and
+    says that its label was not annotated there.
+    """
+
+    starts: Ints
+    ends: Ints
+    labels: Ints
+    head_starts: Ints
+    head_ends: Ints
+    kinds: Ints
+    confidences: NDArray[np.float64]
+    name_starts: Ints
+    name_ends: Ints
+    name_probabilities: NDArray[np.float64]
+    gaps: Ints
+
+    @classmethod
+    def from_rows(cls, rows: Sequence[tuple]) -> Self:
+        """Each row has the first fields of a `SpanRow`, or all of them."""
+        types = SpanRow.__annotations__.values()
+        columns = np.array([SpanRow(*row) for row in rows], np.float64).reshape(-1, len(types)).T
+        return cls(*(column.astype(kind) for column, kind in zip(columns, types, strict=True)))
+
+    @classmethod
+    def join(cls, tables: Sequence[Self]) -> Self:
+        """For tables that count the same tokens."""
+        names = (column.name for column in fields(cls))
+        return cls(*(np.concatenate([getattr(table, name) for table in tables]) for name in names))
+
+    @classmethod
+    def end_to_end(cls, tables: Sequence[Self], lengths: Sequence[int]) -> Self:
+        """For the tables of consecutive documents, which have `lengths` tokens."""
+        offsets = accumulate(lengths, initial=0)
+        return cls.join([table.shifted(by) for table, by in zip(tables, offsets, strict=False)])
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def take(self, rows: Ints | Bools | slice) -> Self:
+        return type(self)(*(getattr(self, column.name)[rows] for column in fields(self)))
+
+    def shifted(self, by: int) -> Self:
+        names = ("starts", "ends", "head_starts", "head_ends", "name_starts", "name_ends")
+        columns = {name: getattr(self, name) for name in names}
+        return replace(self, **{name: old + by * (old >= 0) for name, old in columns.items()})
+
+    def split_unannotated(self) -> tuple[Self, Self]:
+        """The mentions of gold data, and the rows for labels that were not annotated."""
+        unannotated = np.isnan(self.confidences)
+        return self.take(~unannotated), self.take(unannotated)
+
+
+def first_of_runs(*columns: Ints) -> Bools:
+    """Which rows differ from the row before them, in any of the columns."""
+    firsts = np.ones(len(columns[0]), dtype=bool)
+    firsts[1:] = np.diff(np.stack(columns)).any(0)
+    return firsts
