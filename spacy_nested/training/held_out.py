@@ -1,4 +1,4 @@
-"""Parses and mentions of a corpus from models that never saw it, for `appositions` to train on.
+"""Parses and mentions of a corpus from models that never saw it, for later components to train on.
 
 A model predicts its own training sentences too well, and a classifier would trust it too much.
 
@@ -13,8 +13,6 @@ from typing import Annotated, Any
 import spacy
 import typer
 from spacy.attrs import DEP, HEAD, POS, TAG
-from spacy.cli._util import parse_config_overrides
-from spacy.cli.train import train
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin, Span
 from spacy.training import Example
@@ -26,6 +24,10 @@ from spacy_nested.formats.files import atomic_output
 from spacy_nested.loading import load_pipeline, use_gpu
 from spacy_nested.messages import run_command
 from spacy_nested.training.readers.corpus import read_corpus, unannotated
+from spacy_nested.training.train import Overrides, parse_overrides, train
+
+# The components that train on these predictions.
+DOWNSTREAM = ("appositions", "coreference")
 
 
 @registry.readers("spacy_nested.HeldOut.v1")
@@ -105,29 +107,29 @@ def write_held_out(
         if count < 2:
             raise InputError("holding documents out takes 2 or more, and 2 or more folds.", corpus)
         for fold in range(count):
-            nlp = train_without(Path(stage), gold, fold, count, overrides or {}, gpu_id)
+            others = [doc for number, doc in enumerate(gold) if number % count != fold]
+            nlp = train_on(Path(stage), others, gold[fold::count], overrides or {}, gpu_id)
             docs[fold::count] = annotate(nlp, docs[fold::count])
     with atomic_output(output) as draft:
         DocBin(docs=docs).to_disk(draft)
 
 
-def train_without(
-    config: Path, gold: list[Doc], fold: int, count: int, overrides: Mapping[str, Any], gpu_id: int
+def train_on(
+    config: Path, docs: list[Doc], dev: list[Doc], overrides: Mapping[str, Any], gpu_id: int
 ) -> Language:
     with TemporaryDirectory() as folder:
         paths = {f"paths.{name}": f"{folder}/{name}.spacy" for name in ("train", "dev")}
-        others = [doc for number, doc in enumerate(gold) if number % count != fold]
-        DocBin(docs=others).to_disk(paths["paths.train"])
-        DocBin(docs=gold[fold::count]).to_disk(paths["paths.dev"])
-        train(config, folder, use_gpu=gpu_id, overrides={**overrides, **paths})
-        # The best checkpoint was chosen on the fold, and so is not held out.
+        DocBin(docs=docs).to_disk(paths["paths.train"])
+        DocBin(docs=dev).to_disk(paths["paths.dev"])
+        train(config, Path(folder), {**overrides, **paths}, gpu_id)
+        # The best checkpoint was chosen on dev, which is then not held out.
         return spacy.load(Path(folder, "model-last"))
 
 
 def annotate(nlp: Language, docs: list[Doc]) -> list[Doc]:
     # A Doc belongs to one vocab, and a DocBin carries it to another.
     copies = DocBin(docs=docs).get_docs(nlp.vocab)
-    skipped = [name for name, factory in nlp.pipe_factories.items() if factory == "appositions"]
+    skipped = [name for name, factory in nlp.pipe_factories.items() if factory in DOWNSTREAM]
     return list(nlp.pipe(copies, disable=skipped))
 
 
@@ -136,14 +138,11 @@ def main(
     output: Path,
     stages: Annotated[list[str], typer.Argument(help="Configs to train, or pipelines to run.")],
     folds: int = 5,
-    settings: Annotated[
-        list[str] | None, typer.Option("--set", help="KEY=VALUE, for every config.")
-    ] = None,
+    settings: Overrides = None,
     gpu_id: int = -1,
 ) -> None:
     """Write the CORPUS's tokens to OUTPUT with held-out predictions."""
-    overrides = parse_config_overrides([f"--{setting}" for setting in settings or ()], env_var=None)
-    write_held_out(corpus, output, stages, folds, overrides, gpu_id)
+    write_held_out(corpus, output, stages, folds, parse_overrides(settings), gpu_id)
 
 
 if __name__ == "__main__":

@@ -13,15 +13,15 @@ class Adadelta(Optimizer):
             learn_rate, beta1=0.0, beta2=0.0, eps=eps, grad_clip=0.0, use_averages=False
         )
         self.rho = rho
-        self.mean_squares: dict[KeyT, tuple[FloatsXd, FloatsXd]] = {}
 
     def __call__(
         self, key: KeyT, weights: FloatsXd, gradient: FloatsXd, *, lr_scale: float = 1.0
     ) -> tuple[FloatsXd, FloatsXd]:
         xp = get_array_module(weights)
-        if key not in self.mean_squares:
-            self.mean_squares[key] = xp.zeros_like(weights), xp.zeros_like(weights)
-        of_gradients, of_steps = self.mean_squares[key]
+        # The mean squares go where Adam's moments would, so that a checkpoint saves them too.
+        if key not in self.mom1:
+            self.mom1[key], self.mom2[key] = xp.zeros_like(weights), xp.zeros_like(weights)
+        of_gradients, of_steps = self.mom1[key], self.mom2[key]
         of_gradients += (1 - self.rho) * (xp.square(gradient) - of_gradients)
         gradient *= xp.sqrt((of_steps + self.eps) / (of_gradients + self.eps))
         of_steps += (1 - self.rho) * (xp.square(gradient) - of_steps)
