@@ -1,12 +1,16 @@
-"""MUC, B-cubed, CEAF-e and their mean, the CoNLL score, with mentions as character offsets."""
+"""MUC, B-cubed, CEAF-e and their mean, the CoNLL score, with mentions as character offsets.
+
+The measures are those of the reference scorer (Pradhan et al., 2014).
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Hashable, Iterable
 from statistics import fmean
 from typing import Any
 
-from spacy.tokens import Doc
+import numpy as np
+from numpy.typing import NDArray
+from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from spacy_nested.annotations import get_annotated_labels, get_entities, has_entities
@@ -14,64 +18,73 @@ from spacy_nested.scoring.assignment import best_assignment
 
 METRICS = ("muc", "b_cubed", "ceaf_e")
 Chain = Collection[Hashable]
+# (metrics, 4): the numerator and denominator of precision, then of recall. They add up over Docs.
+Counts = NDArray[np.float64]
 
 
-@dataclass(slots=True)
-class Ratios:
-    """The numerators and denominators of precision and recall, which add up over documents."""
-
-    precise: float = 0.0
-    predicted: float = 0.0
-    recalled: float = 0.0
-    gold: float = 0.0
-
-    def add(self, precise: float, predicted: float, recalled: float, gold: float) -> None:
-        self.precise += precise
-        self.predicted += predicted
-        self.recalled += recalled
-        self.gold += gold
-
-    def to_dict(self) -> dict[str, float]:
-        precision = self.precise / self.predicted if self.predicted else 0.0
-        recall = self.recalled / self.gold if self.gold else 0.0
-        total = precision + recall
-        return {"p": precision, "r": recall, "f": 2 * precision * recall / total if total else 0.0}
+def score_coreference(examples: Iterable[Example]) -> dict[str, Any]:
+    """The `coreference_*` scores, which are None if no reference is annotated for entities."""
+    counts = count_coreference(examples)
+    scores = scores_from_counts(counts.sum(0))
+    return {f"coreference_{name}": scores[name] if len(counts) else None for name in scores}
 
 
-@dataclass(slots=True)
-class CoreferenceScore:
-    """The measures as the reference scorer of Pradhan et al. (2014) defines them."""
+def count_coreference(examples: Iterable[Example]) -> Counts:
+    """(annotated examples, metrics, 4)
 
-    muc: Ratios = field(default_factory=Ratios)
-    b_cubed: Ratios = field(default_factory=Ratios)
-    ceaf_e: Ratios = field(default_factory=Ratios)
+    Entities of one mention count only if some reference has one, since many corpora omit them.
+    """
+    pairs = [
+        (_known_chains(example), chains_of(example.reference))
+        for example in examples
+        if has_entities(example.reference)
+    ]
+    smallest = 1 if any(len(chain) == 1 for _, gold in pairs for chain in gold) else 2
+    counts = [
+        count_chains([chain for chain in predicted if len(chain) >= smallest], gold)
+        for predicted, gold in pairs
+    ]
+    return np.array(counts).reshape(-1, len(METRICS), 4)
 
-    def add(self, predicted: Iterable[Chain], gold: Iterable[Chain]) -> None:
-        """One document's chains. A mention in two chains counts for the first."""
-        ours, theirs = _number_mentions(predicted), _number_mentions(gold)
-        our_sizes, their_sizes = Counter(ours.values()), Counter(theirs.values())
-        shared = Counter((ours[mention], theirs[mention]) for mention in ours if mention in theirs)
-        links = shared.total() - len(shared)
-        self.muc.add(links, len(ours) - len(our_sizes), links, len(theirs) - len(their_sizes))
-        self.b_cubed.add(
-            sum(count**2 / our_sizes[own] for (own, _), count in shared.items()),
-            len(ours),
-            sum(count**2 / their_sizes[other] for (_, other), count in shared.items()),
-            len(theirs),
-        )
-        similarities: dict[int, dict[int, float]] = defaultdict(dict)
-        for (own, other), count in shared.items():
-            similarities[own][other] = 2 * count / (our_sizes[own] + their_sizes[other])
-        best = best_assignment(list(similarities.values()))
-        self.ceaf_e.add(best, len(our_sizes), best, len(their_sizes))
 
-    def to_dict(self) -> dict[str, float]:
-        scores = {
-            f"{metric}_{name}": value
-            for metric in METRICS
-            for name, value in getattr(self, metric).to_dict().items()
-        }
-        return {"conll_f": fmean(scores[f"{metric}_f"] for metric in METRICS), **scores}
+def count_chains(predicted: Iterable[Chain], gold: Iterable[Chain]) -> Counts:
+    """One document's counts. A mention in two chains counts for the first."""
+    ours, theirs = _number_mentions(predicted), _number_mentions(gold)
+    our_sizes, their_sizes = Counter(ours.values()), Counter(theirs.values())
+    shared = Counter((ours[mention], theirs[mention]) for mention in ours if mention in theirs)
+    links = shared.total() - len(shared)
+    precise = sum(count**2 / our_sizes[own] for (own, _), count in shared.items())
+    recalled = sum(count**2 / their_sizes[other] for (_, other), count in shared.items())
+    similarities: dict[int, dict[int, float]] = defaultdict(dict)
+    for (own, other), count in shared.items():
+        similarities[own][other] = 2 * count / (our_sizes[own] + their_sizes[other])
+    best = best_assignment(list(similarities.values()))
+    return np.array(
+        [
+            (links, len(ours) - len(our_sizes), links, len(theirs) - len(their_sizes)),
+            (precise, len(ours), recalled, len(theirs)),
+            (best, len(our_sizes), best, len(their_sizes)),
+        ],
+        dtype=np.float64,
+    )
+
+
+def scores_from_counts(counts: Counts) -> dict[str, float]:
+    """`conll_f`, and `p`, `r` and `f` of each metric, as in `muc_p`."""
+    scores = {}
+    for metric, (precise, predicted, recalled, gold) in zip(METRICS, counts.tolist(), strict=True):
+        precision, recall = precise / (predicted or 1), recalled / (gold or 1)
+        scores[f"{metric}_p"], scores[f"{metric}_r"] = precision, recall
+        scores[f"{metric}_f"] = 2 * precision * recall / (precision + recall or 1)
+    return {"conll_f": fmean(scores[f"{metric}_f"] for metric in METRICS), **scores}
+
+
+def chains_of(doc: Doc) -> list[Chain]:
+    return [list(map(_offsets, entity.mentions)) for entity in get_entities(doc)]
+
+
+def _offsets(span: Span) -> tuple[int, int]:
+    return span.start_char, span.end_char
 
 
 def _number_mentions(chains: Iterable[Chain]) -> dict[Hashable, int]:
@@ -82,42 +95,16 @@ def _number_mentions(chains: Iterable[Chain]) -> dict[Hashable, int]:
     return numbers
 
 
-def chains_of(doc: Doc) -> list[Sequence[tuple[int, int]]]:
-    return [
-        [(span.start_char, span.end_char) for span in entity.mentions]
-        for entity in get_entities(doc)
-    ]
-
-
-def score_coreference(examples: Iterable[Example]) -> dict[str, Any]:
-    """The `coreference_*` scores, which are None if no reference is annotated for entities.
-
-    Entities of one mention count only if some reference has one, since many corpora omit them.
-    """
-    with_singletons, without = CoreferenceScore(), CoreferenceScore()
-    is_annotated = has_singletons = False
-    for example in examples:
-        if not has_entities(example.reference):
-            continue
-        gold = chains_of(example.reference)
-        predicted = _known_chains(example, {mention for chain in gold for mention in chain})
-        is_annotated = True
-        has_singletons = has_singletons or any(len(chain) == 1 for chain in gold)
-        with_singletons.add(predicted, gold)
-        if not has_singletons:
-            without.add([chain for chain in predicted if len(chain) > 1], gold)
-    scores = (with_singletons if has_singletons else without).to_dict()
-    return {f"coreference_{name}": scores[name] if is_annotated else None for name in scores}
-
-
-def _known_chains(example: Example, gold: set[tuple[int, int]]) -> list[Chain]:
+def _known_chains(example: Example) -> list[Chain]:
     """The predicted chains, less the mentions whose label the reference leaves unannotated."""
-    labels = get_annotated_labels(example.reference)
+    if (labels := get_annotated_labels(example.reference)) is None:
+        return chains_of(example.predicted)
+    gold = {mention for chain in chains_of(example.reference) for mention in chain}
     return [
         [
-            (span.start_char, span.end_char)
+            _offsets(span)
             for span in entity.mentions
-            if labels is None or span.label_ in labels or (span.start_char, span.end_char) in gold
+            if span.label_ in labels or _offsets(span) in gold
         ]
         for entity in get_entities(example.predicted)
     ]
