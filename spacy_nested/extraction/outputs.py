@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from spacy.tokens import Doc, DocBin
-from spacy.vocab import Vocab
 
 from spacy_nested.formats import doc_to_json
 from spacy_nested.formats.docs import set_fields
 from spacy_nested.formats.files import BOM, atomic_output
 from spacy_nested.formats.texts.stream import InputText
-from spacy_nested.render.html import write_page
+from spacy_nested.render.report import ReportDocument, encode_document, write_report
 from spacy_nested.render.tables import COLUMNS, Table, format_rows, make_rows
 from spacy_nested.render.terminal import draw_tree
 
@@ -96,12 +95,12 @@ class DocBinOutput(Output):
             merged.to_disk(draft)
 
 
-class PageOutput(DocBinOutput):
-    max_characters = 5_000_000
+class PageOutput(Output):
+    def encode(self, text: InputText, doc: Doc) -> ReportDocument:
+        return encode_document(doc, self.key, str(text.id), text.fields)
 
-    def write(self, encoded: Iterable[DocBin], path: Path) -> None:
-        vocab = Vocab()
-        write_page((doc for one in encoded for doc in one.get_docs(vocab)), path, self.key)
+    def write(self, encoded: Iterable[ReportDocument], path: Path) -> None:
+        write_report(encoded, path)
 
 
 # JSON allows these in a string, but `str.splitlines` and some other readers end a line at them.

@@ -1,25 +1,25 @@
-// A notebook holds many figures and runs this once for each, so it declares nothing global.
-for (const figure of document.querySelectorAll(".spacy-nested:not(.live)")) {
+// A notebook runs this once for each of its figures, and a function may be declared many times.
+function activateSpacyNestedFigure(figure) {
   const form = figure.querySelector(".controls");
   const all = (selector, parent = figure) => [...parent.querySelectorAll(selector)];
   const ticked = (name) => new Set(all(`[name=${name}]:checked`, form).map((box) => box.value));
 
   // Hides boxes, shrinks those around them, and returns the rows needed above and below the text.
   const filterBoxes = (parent, isShown, shown) => {
-    let [tags, roles] = [0, 0];
+    let [tags, brackets] = [0, 0];
     for (const box of parent.children) {
       if (!box.classList.contains("box")) continue;
-      let [ownTags, ownRoles] = filterBoxes(box.firstElementChild, isShown, shown);
+      let [ownTags, ownBrackets] = filterBoxes(box.firstElementChild, isShown, shown);
       if (!box.classList.toggle("off", !isShown(box.dataset))) {
         shown.add(box.dataset.box);
         ownTags += box.classList.contains("mention");
-        ownRoles += box.classList.contains("role");
+        ownBrackets += box.classList.contains("bracket");
       }
       box.style.setProperty("--tags", ownTags);
-      box.style.setProperty("--roles", ownRoles);
-      [tags, roles] = [Math.max(tags, ownTags), Math.max(roles, ownRoles)];
+      box.style.setProperty("--brackets", ownBrackets);
+      [tags, brackets] = [Math.max(tags, ownTags), Math.max(brackets, ownBrackets)];
     }
-    return [tags, roles];
+    return [tags, brackets];
   };
 
   const filter = () => {
@@ -50,7 +50,7 @@ for (const figure of document.querySelectorAll(".spacy-nested:not(.live)")) {
     });
   }
 
-  // Pointing at a box lights up all its pieces and its own head.
+  // Pointing at a box lights up all its fragments and its own head.
   let lit = [];
   figure.addEventListener("pointerover", ({ target }) => {
     for (const element of lit) element.classList.remove("lit");
@@ -61,3 +61,5 @@ for (const figure of document.querySelectorAll(".spacy-nested:not(.live)")) {
   });
   figure.classList.add("live");
 }
+
+document.querySelectorAll(".spacy-nested:not(.live)").forEach(activateSpacyNestedFigure);

@@ -1,9 +1,9 @@
 """A page with one row for each error: the gold annotation above the prediction."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from html import escape
 from pathlib import Path
+from typing import NamedTuple
 
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -11,15 +11,22 @@ from spacy.training import Example
 from spacy_nested.annotations import get_mentions, has_appositions
 from spacy_nested.formats import doc_id
 from spacy_nested.render.boxes import Box, apposition_boxes, mention_box
-from spacy_nested.render.html import write_figure
+from spacy_nested.render.html import read_asset, write_html
 from spacy_nested.render.picture import Legend, draw_text, figure
 from spacy_nested.scoring.metrics import Extent, Pair, extent_of
 from spacy_nested.scoring.mistakes import apposition_mistakes, mention_mistakes
 
 CONTEXT_CHARACTERS = 36
 
-# The class of error, the gold boxes and the predicted boxes.
-Row = tuple[str, list[Box], list[Box]]
+
+class DrawnMistake(NamedTuple):
+    kind: str
+    gold: list[Box]
+    predicted: list[Box]
+
+    @property
+    def start(self) -> int:
+        return (self.gold or self.predicted)[0].start
 
 
 def write_errors_page(examples: Iterable[Example], path: Path, key: str | None) -> None:
@@ -29,21 +36,23 @@ def write_errors_page(examples: Iterable[Example], path: Path, key: str | None) 
     for number, example in enumerate(examples, start=1):
         name = doc_id(example.reference) or f"document {number}"
         text = example.reference.text
-        found = sorted(find_rows(example, key), key=lambda row: (row[1] or row[2])[0].start)
+        found = sorted(find_rows(example, key), key=lambda row: row.start)
         rows += [draw_row(row, name, text, kinds, labels) for row in found]
     controls = kinds.checkboxes("Errors", "kind") + labels.checkboxes("Labels")
-    write_figure(figure(controls if rows else "No errors.", "".join(rows)), "Errors", path)
+    body = figure(controls if rows else "No errors.", "".join(rows))
+    style, script = read_asset("picture.css"), read_asset("controls.js")
+    write_html([body], path, title="Errors", style=style, script=script)
 
 
-def find_rows(example: Example, key: str | None) -> Iterator[Row]:
+def find_rows(example: Example, key: str | None) -> Iterator[DrawnMistake]:
     if key is not None:
         gold = boxes_by_extent(example.reference, key)
         predicted = boxes_by_extent(example.predicted, key)
         for mention in mention_mistakes(example, key):
-            yield mention.kind, gold[mention.gold], predicted[mention.predicted]
+            yield DrawnMistake(mention.kind, gold[mention.gold], predicted[mention.predicted])
     if has_appositions(example.reference) and has_appositions(example.predicted):
         for pair in apposition_mistakes(example):
-            yield pair.kind, pair_boxes(pair.gold), pair_boxes(pair.predicted)
+            yield DrawnMistake(pair.kind, pair_boxes(pair.gold), pair_boxes(pair.predicted))
 
 
 def boxes_by_extent(doc: Doc, key: str) -> dict[Extent | None, list[Box]]:
@@ -52,10 +61,10 @@ def boxes_by_extent(doc: Doc, key: str) -> dict[Extent | None, list[Box]]:
 
 
 def pair_boxes(pair: Pair | None) -> list[Box]:
-    return apposition_boxes({pair.head: "HEAD", pair.attr: "ATTR"}) if pair else []
+    return apposition_boxes([(pair.head, "HEAD"), (pair.attr, "ATTR")]) if pair else []
 
 
-def draw_row(row: Row, name: str, text: str, kinds: Legend, labels: Legend) -> str:
+def draw_row(row: DrawnMistake, name: str, text: str, kinds: Legend, labels: Legend) -> str:
     kind, gold, predicted = row
     boxes = gold + predicted
     own_labels = dict.fromkeys(box.label for box in boxes)
@@ -66,7 +75,7 @@ def draw_row(row: Row, name: str, text: str, kinds: Legend, labels: Legend) -> s
     excerpt = before + text[start:end] + after
     sides = "".join(
         f"<small>{title}</small>"
-        + draw_text(excerpt, [shifted(box, len(before) - start) for box in side], labels)
+        + draw_text(excerpt, [box.shifted(len(before) - start) for box in side], labels)
         for title, side in (("Gold", gold), ("Predicted", predicted))
     )
     numbers = " ".join(str(labels.number(label)) for label in own_labels)
@@ -86,8 +95,3 @@ def context(text: str, start: int, end: int) -> tuple[str, str]:
     if end + len(after) < len(text):
         after = after[: after.rfind(" ") + 1 or None] + "…"
     return before, after
-
-
-def shifted(box: Box, offset: int) -> Box:
-    head = (box.head[0] + offset, box.head[1] + offset) if box.head else None
-    return replace(box, start=box.start + offset, end=box.end + offset, head=head)

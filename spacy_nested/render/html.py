@@ -1,33 +1,34 @@
-"""Pictures as a page: one file that uses no network."""
+"""Writing a page: one file that uses no network, and runs no script but ours."""
 
 import base64
 import hashlib
 from collections.abc import Iterable
+from importlib.resources import files
 from pathlib import Path
 
-from spacy.tokens import Doc
-
-from spacy_nested.formats import doc_id
 from spacy_nested.formats.files import atomic_output
-from spacy_nested.render.boxes import doc_boxes
-from spacy_nested.render.picture import draw_documents, read_asset
 
 
-def write_page(docs: Iterable[Doc], path: Path, key: str = "sc") -> None:
-    documents = ((str(doc_id(doc) or ""), doc.text, doc_boxes(doc, key)) for doc in docs)
-    write_figure(draw_documents(documents), "Mentions and appositions", path)
+def read_asset(name: str) -> str:
+    """A style sheet, script or template, by its path under this package."""
+    return files(__package__).joinpath(name).read_text(encoding="utf-8")
 
 
-def write_figure(figure: str, title: str, path: Path) -> None:
-    digest = base64.b64encode(hashlib.sha256(read_asset("controls.js").encode()).digest()).decode()
+def write_html(body: Iterable[str], path: Path, *, title: str, style: str, script: str) -> None:
+    """The body is written as it comes. If it fails, `path` stays as it was."""
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'"
-    page = (
-        '<!doctype html><html><head><meta charset="utf-8">'
-        f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        '<meta name="color-scheme" content="light dark">'
-        f'<title>{title}</title></head><body class="spacy-nested-page">{figure}</body></html>\n'
-    )
-    with atomic_output(path) as temporary:
+    with (
+        atomic_output(path) as draft,
         # A file name that is not UTF-8 gives a document id with lone surrogates.
-        temporary.write_bytes(page.encode(errors="backslashreplace"))
+        draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
+    ):
+        file.write(
+            '<!doctype html><html><head><meta charset="utf-8">'
+            f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
+            '<meta name="viewport" content="width=device-width, initial-scale=1">'
+            '<meta name="color-scheme" content="light dark">'
+            f'<title>{title}</title><style>{style}</style></head><body class="spacy-nested-page">'
+        )
+        file.writelines(body)
+        file.write(f"<script>{script}</script></body></html>\n")

@@ -6,7 +6,8 @@ from spacy.tokens import Doc
 
 from spacy_nested.annotations import is_companion
 from spacy_nested.render.boxes import doc_boxes
-from spacy_nested.render.picture import draw_documents
+from spacy_nested.render.html import read_asset
+from spacy_nested.render.picture import draw_figure
 
 
 class Picture(str):
@@ -29,4 +30,6 @@ def render(doc: Doc | Iterable[Doc], *, spans_key: str = "sc") -> Picture:
     if spans_key not in ("sc", *keys):
         listed = ", ".join(keys) or "none"
         raise ValueError(f"No Doc has the spans key '{spans_key}'. Their keys: {listed}.")
-    return Picture(draw_documents([("", each.text, doc_boxes(each, spans_key)) for each in docs]))
+    figure = draw_figure((each.text, doc_boxes(each, spans_key)) for each in docs)
+    style, script = read_asset("picture.css"), read_asset("controls.js")
+    return Picture(f"<style>{style}</style>{figure}<script>{script}</script>")

@@ -1,13 +1,14 @@
 """Text with its boxes as HTML. It reads well with no script; the script adds the filters."""
 
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from html import escape
-from importlib.resources import files
 from itertools import pairwise
+from operator import itemgetter
 from unicodedata import bidirectional, combining, east_asian_width
 
-from spacy_nested.render.boxes import APPOSITION, Box, Piece, nest
+from spacy_nested.render.boxes import APPOSITION, Box, Fragment, nest
 
 # Far apart for the commonest. The bundled labels keep these hues from one picture to the next.
 HUES = {
@@ -24,11 +25,8 @@ HUES = {
 }
 TAG_CHARACTER_EMS = 0.4
 MAX_TAG_LENGTH = 32
+MAX_DESCRIBED_PARTS = 8
 DIRECTIONS = {"L": "ltr", "R": "rtl", "AL": "rtl"}
-
-
-def read_asset(name: str) -> str:
-    return files(__package__).joinpath(name).read_text(encoding="utf-8")
 
 
 class Legend:
@@ -69,23 +67,20 @@ class Legend:
 def figure(controls: str, body: str) -> str:
     # The two `ignore` classes keep a notebook from typesetting whatever lies between dollar signs.
     return (
-        f"<style>{read_asset('picture.css')}</style>"
         '<div class="spacy-nested tex2jax_ignore mathjax_ignore">'
         f'<form class="controls" autocomplete="off">{controls}</form>{body}</div>'
-        f"<script>{read_asset('controls.js')}</script>"
     )
 
 
-def draw_documents(documents: Iterable[tuple[str, str, Sequence[Box]]]) -> str:
-    """One figure for any number of (title, text, boxes)."""
+def draw_figure(texts: Iterable[tuple[str, Sequence[Box]]]) -> str:
+    """One figure for any number of texts with their boxes. It needs picture.css."""
     legend = Legend()
     articles = []
     has_confidences = False
-    for title, text, boxes in documents:
-        legend.counts.update(box.label for box in boxes if box.shape != "role")
+    for text, boxes in texts:
+        legend.counts.update(box.label for box in boxes if box.shape != "bracket")
         has_confidences = has_confidences or any(box.confidence is not None for box in boxes)
-        heading = f'<h2 dir="auto">{escape(title)}</h2>' if title else ""
-        articles.append(f"<article>{heading}{draw_text(text, boxes, legend)}</article>")
+        articles.append(f"<article>{draw_text(text, boxes, legend)}</article>")
     slider = (
         '<label class="slider">Confidence at least '
         '<input type="range" name="confidence" min="0" max="1" step="0.01" value="0">'
@@ -113,49 +108,60 @@ def draw_text(text: str, boxes: Sequence[Box], legend: Legend) -> str:
             parts.append(f'<b data-head-of="{owners}">{words}</b>' if owners and words else words)
         return "".join(parts)
 
-    def draw_range(start: int, end: int, pieces: list[Piece]) -> tuple[str, int, int]:
-        """The HTML, and how many rows of tags it needs above the text and of roles below."""
-        parts, tags, roles = [], 0, 0
-        for piece in pieces:
-            box = boxes[piece.number]
-            inside, own_tags, own_roles = draw_range(piece.start, piece.end, piece.children)
+    def draw_range(start: int, end: int, fragments: list[Fragment]) -> tuple[str, int, int]:
+        """The HTML, and how many rows of tags it needs above the text and of brackets below."""
+        parts, tags, brackets = [], 0, 0
+        for fragment in fragments:
+            box = boxes[fragment.number]
+            inside, own_tags, own_brackets = draw_range(
+                fragment.start, fragment.end, fragment.children
+            )
             own_tags += box.shape == "mention"
-            own_roles += box.shape == "role"
-            tags, roles = max(tags, own_tags), max(roles, own_roles)
-            opening = open_box(text, box, piece, legend, f"--tags:{own_tags};--roles:{own_roles}")
-            parts += [draw_words(start, piece.start), opening, f"<span>{inside}</span></span>"]
-            start = piece.end
-        return "".join([*parts, draw_words(start, end)]), tags, roles
+            own_brackets += box.shape == "bracket"
+            tags, brackets = max(tags, own_tags), max(brackets, own_brackets)
+            rows = f"--tags:{own_tags};--brackets:{own_brackets}"
+            opening = open_box(text, box, fragment, legend, rows)
+            parts += [draw_words(start, fragment.start), opening, f"<span>{inside}</span></span>"]
+            start = fragment.end
+        return "".join([*parts, draw_words(start, end)]), tags, brackets
 
     drawn, _, _ = draw_range(0, len(text), nest(boxes, len(text)))
     return f'<p class="text" dir="auto">{drawn}</p>'
 
 
-def open_box(text: str, box: Box, piece: Piece, legend: Legend, rows: str) -> str:
-    words = text[piece.start : piece.end]
+def open_box(text: str, box: Box, fragment: Fragment, legend: Legend, rows: str) -> str:
+    words = text[fragment.start : fragment.end]
     classes = ["box", box.shape]
     # Without its own direction, the box of a name in another script falls into two parts.
     if len(found := {DIRECTIONS.get(bidirectional(letter)) for letter in words} - {None}) == 1:
         classes.append(str(found.pop()))
     tag = box.tag if len(box.tag) <= MAX_TAG_LENGTH else box.tag[:MAX_TAG_LENGTH] + "…"
-    if piece.start > box.start:
-        classes.append("cut-start")
+    part = bisect_right(box.runs, fragment.start, key=itemgetter(0))
+    if box.parts:
+        tag += f" {part}/{len(box.parts)}"
+    if fragment.start > box.runs[part - 1][0]:
         tag = "…" + tag
-    if piece.end < box.end:
+    if fragment.start > box.start:
+        classes.append("cut-start")
+    if fragment.end < box.end:
         classes.append("cut-end")
-    needed = {"mention": tag_ems(tag), "role": tag_ems(tag) + 0.6, "tie": 0}[box.shape]
+    needed = {"mention": tag_ems(tag), "bracket": tag_ems(tag) + 0.6, "tie": 0}[box.shape]
     room = max(0, needed - text_ems(words[: 4 * MAX_TAG_LENGTH])) / 2
     confidence = "" if box.confidence is None else f' data-confidence="{box.confidence:.4f}"'
+    title = escape(describe(text, box))
     return (
-        f'<span class="{" ".join(classes)}" data-box="{piece.number}" data-tag="{escape(tag)}"'
-        f' data-label="{legend.number(box.label)}"{confidence} title="{escape(describe(box))}"'
+        f'<span class="{" ".join(classes)}" data-box="{fragment.number}" data-tag="{escape(tag)}"'
+        f' data-label="{legend.number(box.label)}"{confidence} title="{title}"'
         f' style="{legend.style(box.label)};{rows};--room:{room:.2f}em">'
     )
 
 
-def describe(box: Box) -> str:
+def describe(text: str, box: Box) -> str:
+    parts = " … ".join(
+        text[start:end] for start, end in box.parts[:MAX_DESCRIBED_PARTS] if start >= 0
+    )
     confidence = None if box.confidence is None else f"confidence {box.confidence:.2f}"
-    return ", ".join(filter(None, [box.tag, box.kind, confidence]))
+    return ", ".join(filter(None, [box.tag, parts, box.kind, confidence]))
 
 
 def tag_ems(tag: str) -> float:

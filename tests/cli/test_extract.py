@@ -203,10 +203,10 @@ def test_bad_input_leaves_an_existing_output_as_it_was(rules, name):
 
 
 def test_too_much_for_one_page_is_refused(rules, monkeypatch):
-    monkeypatch.setattr(outputs.PageOutput, "max_characters", 5)
-    result = run("--text", "Ada Ada", "--model", rules, "--output", "page.html", status=1)
+    monkeypatch.setattr(outputs.DocBinOutput, "max_characters", 5)
+    result = run("--text", "Ada Ada", "--model", rules, "--output", "out.spacy", status=1)
     assert "over 5 characters, the limit" in result.stderr
-    assert not Path("page.html").exists()
+    assert not Path("out.spacy").exists()
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,13 @@
-"""The pages, in headless Chromium."""
+"""Pictures and the errors page, in headless Chromium."""
 
-import shutil
 from itertools import combinations, pairwise
 
 import pytest
-from playwright.sync_api import sync_playwright
 from spacy.training import Example
 
 import spacy_nested
-from spacy_nested.annotations import Mention, set_mentions
+from spacy_nested.annotations import Apposition, Mention, set_appositions, set_mentions
 from spacy_nested.render.errors_page import write_errors_page
-from spacy_nested.render.html import write_page
 from tests.bracketed import bracketed
 
 CURIE = "[person:0.9 *Irène ] , [person:0.6 the *daughter of [place:0.3 *Paris ] ]"
@@ -39,35 +36,15 @@ CONTRASTS = """boxes => boxes.flatMap(box => {
 })"""
 
 
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if chromium is None:
-        pytest.skip("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=chromium, args=["--disable-gpu", "--disable-quic"]
-        )
-
-
 @pytest.fixture
-def visit(browser, tmp_path):
-    """Opens page.html, and fails the test on any script error or request for another file."""
-    problems, path = [], tmp_path / "page.html"
-    with browser.new_context(viewport={"width": 900, "height": 700}) as context:
+def visit(open_page, tmp_path):
+    def visit(*docs):
+        pictures = spacy_nested.render(docs)
+        head = '<!doctype html><meta charset="utf-8"><body class="spacy-nested-page">'
+        (tmp_path / "page.html").write_text(head + pictures, encoding="utf-8")
+        return open_page()
 
-        def visit(*docs):
-            if docs:
-                write_page(docs, path)
-            page = context.new_page()
-            page.on("pageerror", lambda error: problems.append(error))
-            page.on("console", lambda message: problems.append(message.text))
-            page.on("request", lambda sent: sent.url == path.as_uri() or problems.append(sent.url))
-            page.goto(path.as_uri())
-            return page
-
-        yield visit
-    assert problems == []
+    return visit
 
 
 def drawn(page, selector=".mention"):
@@ -87,12 +64,12 @@ def intersect(first, second):
 
 def test_the_legend_hides_a_label_with_its_heads_and_keeps_the_text(visit):
     page = visit(bracketed(CURIE, appositions=[[(0, 1), (2, 6)]]))
-    assert drawn(page, ".role") == ["Irène", "the daughter of Paris"]
+    assert drawn(page, ".bracket") == ["Irène", "the daughter of Paris"]
     page.get_by_label("person").uncheck()
     assert drawn(page) == ["Paris"]
     assert page.locator("b:not(.off)").all_inner_texts() == ["Paris"]
     page.get_by_label("apposition").uncheck()
-    assert drawn(page, ".role") == []
+    assert drawn(page, ".bracket") == []
     assert page.inner_text(".text") == "Irène , the daughter of Paris"
     page.get_by_role("button", name="Labels").click()
     assert len(drawn(page)) == 3
@@ -122,7 +99,7 @@ def test_six_levels_lie_inside_one_another_and_nothing_collides(visit, width):
         assert outer[-1]["top"] + 13 <= inner[-1]["top"]
         assert inner[-1]["bottom"] < outer[-1]["bottom"]
     assert not any(intersect(*two) for two in combinations(boxes[0] + boxes[6], 2))
-    tags = page.locator(".mention, .role").evaluate_all(TAGS)
+    tags = page.locator(".mention, .bracket").evaluate_all(TAGS)
     assert [tag["text"].strip('"') for tag in tags[:7]] == ["HEAD 1", *"abcdef"]
     assert not any(intersect(*two) for two in combinations(tags, 2))
 
@@ -158,31 +135,30 @@ def test_every_hue_is_legible_by_brightness_alone(visit, scheme, paper):
     assert min(page.locator(".mention").evaluate_all(CONTRASTS)) > 4.5
 
 
-def test_text_labels_and_ids_stay_text(visit):
+def test_text_and_labels_stay_text(visit):
     markup = "\"'><img src=x.png></style>&amp;"
     doc = bracketed(f"{markup} <script>alert(1)</script>")
-    doc.user_data["id"] = markup
     set_mentions(doc, "sc", [Mention(0, 2, markup, (0, 1))])
     page = visit(doc)
     assert page.locator("img").count() == 0
     assert page.inner_text(".text") == doc.text
-    assert page.inner_text("h2") == page.inner_text(".chip bdi") == markup
+    assert page.inner_text(".chip bdi") == markup
     assert page.get_attribute(".mention", "data-tag") == markup
 
 
-def test_two_pictures_in_one_notebook_filter_apart(visit, tmp_path):
+def test_two_pictures_in_one_notebook_filter_apart(open_page, tmp_path):
     pictures = [spacy_nested.render(bracketed(f"[person {name} ]")) for name in ("Ada", "Bo")]
     (tmp_path / "page.html").write_text("<!doctype html>" + "".join(pictures), encoding="utf-8")
-    page = visit()
+    page = open_page()
     page.get_by_label("person").last.uncheck()
     assert drawn(page) == ["Ada"]
 
 
-def test_the_errors_page_filters_by_class_and_by_label(visit, tmp_path):
+def test_the_errors_page_filters_by_class_and_by_label(open_page, tmp_path):
     gold = bracketed("[a *u v ] [a <w> ] [a x y ] [b z ]", appositions=[[(5, 6), (3, 5)]])
     predicted = bracketed("[a u *v ] [b <w> ] x [a y ] z", appositions=[[(3, 5), (5, 6)]])
     write_errors_page([Example(predicted, gold)], tmp_path / "page.html", "sc")
-    page = visit()
+    page = open_page()
 
     def shown():
         return [text.split()[0] for text in page.locator("header:visible").all_inner_texts()]
@@ -193,3 +169,42 @@ def test_the_errors_page_filters_by_class_and_by_label(visit, tmp_path):
     assert shown() == ["label", "roles", "missed"]
     page.get_by_label("missed").uncheck()
     assert shown() == ["label", "roles"]
+
+
+def pain_and_fatigue(*mentions):
+    doc = bracketed("She had severe muscle pain and fatigue")
+    set_mentions(doc, "sc", mentions)
+    return doc
+
+
+MUSCLE_FATIGUE = Mention(3, 7, "sign", head=(6, 7), parts=((3, 4), (6, 7)))
+
+
+def test_a_discontinuous_mention_has_a_numbered_box_for_each_part_and_lights_as_one(visit):
+    page = visit(pain_and_fatigue(Mention(3, 5, "sign"), MUSCLE_FATIGUE))
+    assert drawn(page) == ["muscle pain", "muscle", "fatigue"]
+    tags = page.locator(".mention").evaluate_all(TAGS)
+    assert [tag["text"].strip('"') for tag in tags] == ["sign", "sign 1/2", "sign 2/2"]
+    assert not any(intersect(*two) for two in combinations(tags, 2))
+    assert page.inner_text(".chip") == "sign\n2"
+    page.get_by_text("fatigue").hover()
+    assert page.locator(".box.lit").all_text_contents() == ["muscle", "fatigue"]
+    assert page.get_attribute(".cut-start", "title") == "sign, muscle … fatigue"
+
+
+def test_the_errors_page_shows_parts_that_were_predicted_as_one_span(open_page, tmp_path):
+    gold, predicted = pain_and_fatigue(MUSCLE_FATIGUE), pain_and_fatigue(Mention(3, 7, "sign"))
+    write_errors_page([Example(predicted, gold)], tmp_path / "page.html", "sc")
+    assert drawn(open_page()) == ["muscle", "fatigue", "muscle pain and fatigue"]
+
+
+def test_a_role_and_an_organization_are_bracketed_above_their_attr(visit):
+    doc = bracketed("[person Ann ] , [person head of [organization Acme ] ]")
+    post = {"roles": [doc[2:3]], "organizations": [doc[4:5]]}
+    set_appositions(doc, [Apposition(doc[:1], [doc[2:5]], **post)])
+    page = visit(doc)
+    assert drawn(page, ".bracket") == ["Ann", "head of Acme", "head", "Acme"]
+    _, attr, role, organization = tags = page.locator(".bracket").evaluate_all(TAGS)
+    assert (role["text"], organization["text"]) == ('"role"', '"organization"')
+    assert max(role["bottom"], organization["bottom"]) < attr["top"]
+    assert not any(intersect(*two) for two in combinations(tags, 2))

@@ -1,0 +1,230 @@
+"""The report, in headless Chromium."""
+
+import pytest
+import spacy
+from playwright.sync_api import expect
+
+from spacy_nested.annotations import Mention, set_mentions
+from spacy_nested.render.boxes import MAX_DEPTH
+from spacy_nested.render.report import encode_document, pages, write_report
+from tests.bracketed import bracketed
+from tests.render.report.stories import story, write
+
+
+def resignation(**options):
+    return story(
+        "🚆 Trains stopped in [place#g *Győr ] . [person#v *Elena *Varga ] , the head of "
+        "[organization#r *NR ] , resigned on [time#m *Monday ] . [person#v Ms *Varga ] said "
+        "[person#v she ] was tired . [person#t *Tom *Reed ] agreed .",
+        ("Elena Varga", "the head of NR", "description", "head", "NR"),
+        **options,
+    )
+
+
+def appointment():
+    return story(
+        "[organization#r *National *Rail ] ( [organization#r *NR ] ) thanked "
+        "[person#v *Elena *Varga ] , an engineer .",
+        ("National Rail", "NR", "alias"),
+        ("Elena Varga", "an engineer", "description"),
+    )
+
+
+@pytest.fixture
+def read(open_page, tmp_path):
+    def read(*docs, fields=None):
+        write(tmp_path / "page.html", docs, fields)
+        return open_page()
+
+    return read
+
+
+@pytest.fixture
+def news(read):
+    return read(resignation(), appointment())
+
+
+def listed(page):
+    return page.locator(".card h3 a").all_text_contents()
+
+
+def lit(page, selector=".lit"):
+    return "|".join(page.locator(f".prose {selector}").all_text_contents())
+
+
+def test_it_opens_on_people_organizations_and_places_with_the_most_mentioned_first(news):
+    assert listed(news) == ["Elena Varga", "National Rail", "Győr", "Tom Reed"]
+    assert news.locator(".count").all_text_contents() == ["4", "3", "1", "1"]
+    assert news.inner_text(".described") == "the head of NR; an engineer"
+    assert news.locator(".card .aliases").all_inner_texts() == ["Also Varga", "Also NR"]
+    assert news.inner_text("h2") == "Elena Varga"
+    assert "4 mentions in 2 documents" in news.inner_text(".profile header")
+
+
+def test_labels_filter_the_names(news):
+    news.get_by_label("person").uncheck()
+    news.get_by_label("time").check()
+    assert listed(news) == ["National Rail", "Győr", "Monday"]
+
+
+@pytest.mark.parametrize(
+    ("query", "names"),
+    [
+        ("GYOR", ["Győr"]),
+        ("varga elena", ["Elena Varga"]),
+        ("engineer", ["Elena Varga"]),
+        ("nr", ["National Rail", "Elena Varga"]),
+        ("(.*[\\", []),
+    ],
+)
+def test_search_finds_names_before_descriptions_whatever_the_case_and_accents(news, query, names):
+    news.fill("#search", query)
+    assert listed(news) == names
+
+
+def test_search_tells_of_names_under_other_labels_and_finds_phrases_in_the_text(news):
+    news.fill("#search", "monday")
+    assert news.inner_text("#notice") == "Tick more labels to see 1 name."
+    news.fill("#search", "was  Tired")
+    news.get_by_role("button", name="Documents 1").click()
+    news.click(".card h3 a")
+    expect(news.locator(".cited")).to_have_text("Ms Varga said she was tired .")
+
+
+def test_every_claim_links_to_its_sentence_and_back_returns_to_the_link(news):
+    sentences = {
+        "Varga": "Ms Varga said she was tired .",
+        "the head of NR": "Elena Varga , the head of NR , resigned on Monday .",
+        "an engineer": "National Rail ( NR ) thanked Elena Varga , an engineer .",
+    }
+    assert news.locator(".profile .claim").all_text_contents() == list(sentences)
+    for claim, sentence in sentences.items():
+        link = news.locator(".profile").get_by_role("link", name=claim, exact=True)
+        link.click()
+        expect(news.locator(".cited")).to_have_text(sentence)
+        assert lit(news, "strong").replace("|", "") == claim
+        news.go_back()
+        expect(link).to_be_focused()
+
+
+def test_a_role_leads_to_the_organization_which_lists_its_holders(news):
+    facts = news.locator(".descriptions .facts").first
+    assert facts.inner_text() == "description · role: head · organization: National Rail"
+    facts.get_by_role("link").click()
+    expect(news.locator(".holders")).to_have_text("Elena Varga head")
+
+
+def test_choosing_a_mention_lights_its_chain_and_no_other(read):
+    page = read(resignation())
+    page.get_by_role("button", name="she").click()
+    assert lit(page) == "Elena Varga|Ms |Varga|she"
+    assert page.inner_text(".chain output") == "3 of 3"
+    page.get_by_role("button", name="Tom Reed").click()
+    assert lit(page) == "Tom Reed"
+
+
+def test_the_keyboard_alone_goes_from_a_search_to_a_sentence_and_along_a_chain(news):
+    def press(*keys):
+        for key in keys:
+            news.keyboard.press(key)
+
+    press("/", "n", "r", "ArrowDown", "ArrowDown", "Enter")
+    expect(news.locator("#detail")).to_be_focused()
+    press("Tab", "Enter")
+    expect(news.locator(".cited")).to_be_focused()
+    assert lit(news, ".current") == "Ms |Varga"
+    press("n")
+    assert news.inner_text(":focus") == "she"
+    press("p", "p")
+    assert news.inner_text(":focus") == "Elena Varga"
+    press("Tab", " ")
+    assert lit(news) == "NR"
+    press("Escape")
+    assert lit(news) == ""
+    press("Escape")
+    expect(news.locator("#search")).to_be_focused()
+
+
+def test_a_chain_goes_on_across_pages_which_each_have_a_picture(read, monkeypatch):
+    monkeypatch.setattr(pages, "PAGE_CHARACTERS", 90)
+    page = read(resignation())
+    page.get_by_role("button", name="Elena Varga").click()
+    page.keyboard.press("n")
+    assert page.inner_text(".prose") == "Ms Varga said she was tired . Tom Reed agreed ."
+    assert "Page 2 of 2" in page.inner_text(".pager")
+    page.get_by_role("button", name="Boxes").click()
+    expect(page.locator(".mention")).to_have_text(["Ms Varga", "she", "Tom Reed"])
+    page.get_by_role("link", name="Previous page").click()
+    expect(page.locator(".bracket")).to_have_text(["Elena Varga", "the head of NR", "head", "NR"])
+    page.locator(".controls").get_by_label("apposition").uncheck()
+    expect(page.locator(".bracket:not(.off)")).to_have_count(0)
+
+
+def test_without_coreference_equal_names_join_and_keep_their_appositions(read):
+    page = read(resignation(coreference=False), resignation(coreference=False))
+    assert listed(page)[:4] == ["Győr", "Elena Varga", "NR", "Tom Reed"]
+    assert page.locator(".described").all_inner_texts() == ["the head of NR"]
+    assert "No coreference was run" in page.inner_text("footer")
+
+
+def test_a_model_without_names_lists_its_terms_and_lights_only_their_parts(read):
+    doc = spacy.blank("en")("muscle pain and fatigue ; it was muscle fatigue")
+    broken = Mention(0, 4, "sign", parts=((0, 1), (3, 4)))
+    set_mentions(doc, "sc", [broken, *(Mention(*at, "sign") for at in ((0, 2), (5, 6), (7, 9)))])
+    page = read(doc)
+    assert listed(page) == ["muscle fatigue", "muscle pain"]
+    page.get_by_role("button", name="fatigue", exact=True).click()
+    assert lit(page) == "muscle|fatigue|muscle fatigue"
+
+
+def test_texts_names_labels_ids_and_fields_stay_text_in_every_view(open_page, tmp_path):
+    markup = "</script><!--<script>\"'><img/src=x.png>&amp;"
+    doc = story(f"[{markup} *{markup} ] , {markup}x", (markup, f"{markup}x", "description"))
+    fields = {"Title": markup, "date": markup}
+    write_report([encode_document(doc, "sc", markup + "\udcff", fields)], tmp_path / "page.html")
+    page = open_page()
+    assert page.inner_text(".prose") == doc.text
+    assert listed(page) == [markup] == [page.inner_text("h2")] == [page.inner_text("#labels bdi")]
+    page.get_by_role("button", name="Boxes").click()
+    expect(page.locator(".text")).to_have_text(doc.text)
+    page.click(".card h3 a")
+    expect(page.locator("h4")).to_have_text(f"{markup}x")
+    assert page.locator("img").count() == 0
+
+
+def test_a_large_input_draws_one_batch_of_names_and_no_document(read):
+    page = read(*(story(f"[place#a *Town{number} ] grew") for number in range(300)))
+    assert (len(listed(page)), page.locator(".prose, .box").count()) == (40, 0)
+    page.get_by_role("button", name="260 more").click()
+    assert (len(listed(page)), page.inner_text(":focus")) == (80, "Town40")
+
+
+def test_a_narrow_screen_shows_one_pane_at_a_time(news):
+    news.set_viewport_size({"width": 380, "height": 700})
+    expect(news.locator("#detail")).to_be_hidden()
+    news.get_by_role("link", name="Tom Reed").click()
+    expect(news.locator("#directory")).to_be_hidden()
+    assert news.evaluate("document.documentElement.scrollWidth") == 380
+    news.get_by_role("link", name="Directory").click()
+    expect(news.locator("#directory")).to_be_visible()
+
+
+def test_a_page_too_deep_to_draw_still_has_its_text(read):
+    page = read(bracketed("[a x " * (MAX_DEPTH + 1) + " ".join("]" * (MAX_DEPTH + 1))))
+    assert page.inner_text(".prose").split() == ["x"] * (MAX_DEPTH + 1)
+    page.get_by_role("button", name="Boxes").click()
+    expect(page.locator(".controls")).to_contain_text("more than 200 spans overlap")
+
+
+@pytest.mark.parametrize("lines", [[], ["Nothing happened"]])
+def test_an_input_with_no_names_says_so(read, lines):
+    page = read(*map(bracketed, lines))
+    assert page.inner_text("#totals").startswith(f"0 names in {len(lines)} document")
+    assert page.locator(".prose").all_inner_texts() == lines
+
+
+def test_an_address_that_names_nothing_shows_the_opening_view(news):
+    news.goto(news.url + "#doc=0&page=9&chain=77&at=5,x")
+    expect(news.locator(".prose")).to_contain_text("Trains stopped")
+    news.goto(news.url.split("#")[0] + "#doc=9&entity=length")
+    expect(news.locator("h2")).to_have_text("Elena Varga")
