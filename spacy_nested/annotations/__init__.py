@@ -32,7 +32,7 @@ from spacy_nested.annotations.mentions import (
 )
 from spacy_nested.annotations.near_misses import get_near_misses
 from spacy_nested.annotations.nesting import get_children, get_depth, get_parent
-from spacy_nested.annotations.slicing import join_docs, slice_doc, slice_many
+from spacy_nested.annotations.slicing import join_docs, realign, slice_doc, slice_many
 from spacy_nested.annotations.values import KINDS, Mention
 
 __all__ = [
@@ -60,6 +60,7 @@ __all__ = [
     "has_entities",
     "is_companion",
     "join_docs",
+    "realign",
     "register_extensions",
     "set_annotated_labels",
     "set_appositions",

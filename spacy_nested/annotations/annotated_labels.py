@@ -6,9 +6,9 @@ The companion group has a row over the whole Doc for each label, and one with no
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from spacy.tokens import Doc, Span, SpanGroup
+from spacy.tokens import Doc, Span
 
-from spacy_nested.annotations.groups import ANNOTATED_LABELS_KEY, TokenFinder, read_rows
+from spacy_nested.annotations.groups import ANNOTATED_LABELS_KEY, TokenFinder, read_rows, set_group
 from spacy_nested.annotations.layers import Layer
 
 
@@ -21,10 +21,10 @@ def set_annotated_labels(doc: Doc, labels: Iterable[str] | None) -> None:
         raise ValueError(f"Give the annotated labels as a list, such as [{labels!r}].")
     ordered = sorted({"", *labels})
     if len(doc):
-        doc.spans[ANNOTATED_LABELS_KEY] = [Span(doc, 0, len(doc), label) for label in ordered]
+        set_group(doc, ANNOTATED_LABELS_KEY, (Span(doc, 0, len(doc), label) for label in ordered))
     else:
         # spaCy cannot join or convert a Doc that has an empty span.
-        doc.spans[ANNOTATED_LABELS_KEY] = SpanGroup(doc, attrs={"labels": ordered})
+        set_group(doc, ANNOTATED_LABELS_KEY, ()).attrs["labels"] = ordered
 
 
 def get_annotated_labels(doc: Doc) -> frozenset[str] | None:

@@ -25,6 +25,7 @@ from spacy_nested.annotations.groups import (
     decode_confidence,
     encode_confidence,
     rows_under,
+    set_group,
 )
 from spacy_nested.annotations.layers import Layer, move_row, place_row
 
@@ -105,9 +106,9 @@ def set_appositions(doc: Doc, appositions: Iterable[Apposition]) -> None:
             for attr, value in zip(each.attrs, spans, strict=True):
                 if value is not None:
                     role_rows += [each.head, Span(doc, attr.start, attr.end, what), value]
-    doc.spans[APPOSITIONS_KEY] = rows
+    set_group(doc, APPOSITIONS_KEY, rows)
     if role_rows:
-        doc.spans[ROLES_KEY] = role_rows
+        set_group(doc, ROLES_KEY, role_rows)
     else:
         doc.spans.pop(ROLES_KEY, None)
 

@@ -32,6 +32,7 @@ from spacy_nested.annotations.groups import (
     make_row,
     row_values,
     rows_under,
+    set_group,
     to_span,
 )
 from spacy_nested.annotations.layers import Layer, move_row, place_row
@@ -179,7 +180,7 @@ def _replace_pairs(
 ) -> None:
     """Takes constant time, so a place that is left over is filled with `spare`, not removed."""
     doc = mention.doc
-    group = doc.spans.setdefault(key)
+    group = doc.spans[key] if key in doc.spans else set_group(doc, key, ())
     index = index_group(doc, key, PairIndex)
     for position, pair in list(zip_longest(index.positions.get(identify(mention), ()), pairs)):
         first, second = pair or spare
@@ -228,7 +229,7 @@ class PairLayer(Layer[Pair]):
         return [pair for pair in pairs if (identify(pair[0]), pair[1].label) not in broken_parts]
 
     def write(self, doc: Doc, items: Sequence[Pair]) -> None:
-        doc.spans[self.key] = [place_row(doc, row) for row in chain.from_iterable(items)]
+        set_group(doc, self.key, (place_row(doc, row) for row in chain.from_iterable(items)))
 
     def anchor(self, item: Pair) -> Bounds:
         return item[0].start, item[0].end

@@ -17,6 +17,7 @@ from spacy_nested.annotations.groups import (
     PREFIX,
     Bounds,
     GroupIndex,
+    RealigningGroup,
     Row,
     TokenFinder,
     decode_confidence,
@@ -178,7 +179,7 @@ def has_entities(doc: Doc) -> bool:
 
 def set_entities(doc: Doc, entities: Iterable[Entity]) -> None:
     """They are kept in the order of their first mentions."""
-    group = SpanGroup(doc, name=ENTITIES_KEY)
+    group = RealigningGroup(doc, name=ENTITIES_KEY)
     for entity in sorted(
         entities, key=lambda each: (each.mentions[0].start, -each.mentions[0].end)
     ):

@@ -4,7 +4,7 @@ Span groups are the one store that a default DocBin, pickling and `Doc.from_docs
 """
 
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import count
 from operator import attrgetter
@@ -48,6 +48,50 @@ row_values = attrgetter(*Row._fields)
 # `Row._make` without its Python frame.
 make_row: Callable[[tuple], Row] = partial(tuple.__new__, Row)
 identify: Callable[[Span | Row], Identity] = attrgetter("start_char", "end_char", "label", "id")
+
+
+class RealigningGroup(SpanGroup):
+    """A group that notices when tokens were merged or split, and then realigns its Doc.
+
+    spaCy leaves span groups pointing at the old tokens, so that even reading one can raise E035.
+    """
+
+    def __init__(self, doc: Doc, **settings: Any):
+        self.n_tokens = len(doc)
+        super().__init__(doc, **settings)
+
+    def _follow_tokens(self) -> None:
+        doc = self._doc_ref()  # type: ignore[attr-defined]
+        if doc is not None and len(doc) != self.n_tokens:
+            # Realigning needs every layer, and they all need this module.
+            from spacy_nested.annotations.slicing import realign
+
+            self.n_tokens = len(doc)
+            realign(doc)
+
+    def __len__(self) -> int:
+        self._follow_tokens()
+        return super().__len__()
+
+    def __iter__(self) -> Iterator[Span]:
+        return map(super().__getitem__, range(len(self)))
+
+    def __getitem__(self, position: int) -> Span:
+        self._follow_tokens()
+        return super().__getitem__(position)
+
+    def to_bytes(self) -> bytes:
+        self._follow_tokens()
+        return super().to_bytes()
+
+    def copy(self, doc: Doc | None = None) -> SpanGroup:
+        self._follow_tokens()
+        return super().copy(doc)
+
+
+def set_group(doc: Doc, key: str, spans: Iterable[Span]) -> SpanGroup:
+    group = doc.spans[key] = RealigningGroup(doc, name=key, spans=list(spans))
+    return group
 
 
 def is_companion(key: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, pairwise
 
 import numpy
-from spacy.tokens import Doc, Span, SpanGroup
+from spacy.tokens import Doc, Span
 
 from spacy_nested.annotations.attributes import (
     NO_ATTRIBUTES,
@@ -28,6 +28,7 @@ from spacy_nested.annotations.groups import (
     ENTITIES_KEY,
     SUBSPANS_KEY,
     Bounds,
+    RealigningGroup,
     Row,
     TokenFinder,
     forget_index,
@@ -35,6 +36,7 @@ from spacy_nested.annotations.groups import (
     is_companion,
     read_rows,
     rows_under,
+    set_group,
     to_span,
 )
 from spacy_nested.annotations.layers import Layer, move_row, place_row
@@ -56,8 +58,8 @@ def set_mentions(
     ordered = sorted(mentions, key=lambda mention: (mention.start, -mention.end))
     twin_ids = _twin_ids(doc, key, ordered)
     # A group copies each Span, so appending to one leaves the garbage collector nothing to scan.
-    spans = SpanGroup(doc, name=key)
-    attributes, subspans = (SpanGroup(doc, name=name) for name in PAIRED_KEYS)
+    spans = RealigningGroup(doc, name=key)
+    attributes, subspans = (RealigningGroup(doc, name=name) for name in PAIRED_KEYS)
     for mention in ordered:
         start, end, label, head, kind, confidence, name, kb_id, parts = mention
         span_id = twin_ids.get((start, end, label, *parts), group_id) if parts else group_id
@@ -252,9 +254,9 @@ class SpanLayer(Layer[ScoredRow]):
         return [(row, score) for row, score in scored if row]
 
     def write(self, doc: Doc, items: Sequence[ScoredRow]) -> None:
-        doc.spans[self.key] = [place_row(doc, row) for row, _ in items]
+        group = set_group(doc, self.key, (place_row(doc, row) for row, _ in items))
         if None not in (scores := [score for _, score in items]):
-            doc.spans[self.key].attrs["scores"] = numpy.array(scores, dtype="float32")
+            group.attrs["scores"] = numpy.array(scores, dtype="float32")
 
     def anchor(self, item: ScoredRow) -> Bounds:
         return item[0].start, item[0].end

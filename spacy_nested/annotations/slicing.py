@@ -12,7 +12,13 @@ from spacy_nested.annotations.annotated_labels import AnnotatedLabelsLayer
 from spacy_nested.annotations.appositions import AppositionLayer
 from spacy_nested.annotations.attributes import PairLayer
 from spacy_nested.annotations.entities import EntityLayer
-from spacy_nested.annotations.groups import Bounds, TokenFinder, is_companion
+from spacy_nested.annotations.groups import (
+    Bounds,
+    RealigningGroup,
+    TokenFinder,
+    forget_index,
+    is_companion,
+)
 from spacy_nested.annotations.layers import Layer, Slicer
 from spacy_nested.annotations.mentions import SpanLayer
 from spacy_nested.annotations.near_misses import NearMissLayer
@@ -34,6 +40,34 @@ def read_layers(doc: Doc) -> dict[Layer, list]:
     layers += [layer for layer in _COMPANION_LAYERS if layer.key in doc.spans]
     tokens = TokenFinder(doc)
     return {layer: layer.read(doc, tokens) for layer in layers}
+
+
+def realign(doc: Doc) -> Doc:
+    """After tokens were merged or split, move every span group to the tokens that now hold it.
+
+    A span that now starts or ends inside a token is dropped, and so are all near misses.
+    """
+    stale = dict(doc.spans)
+    for group in stale.values():
+        if isinstance(group, RealigningGroup):
+            group.n_tokens = len(doc)
+    # spaCy may be looping over the groups, so they change in place and their container does not.
+    container, doc.spans.data = doc.spans.data, dict(stale)
+    try:
+        for layer, items in read_layers(doc).items():
+            layer.write(doc, items)
+    finally:
+        fresh, doc.spans.data = doc.spans.data, container
+    for key, group in stale.items():
+        if fresh.get(key) is not group:
+            replacement = fresh.get(key) or RealigningGroup(doc)
+            name, attrs = group.name, group.attrs
+            if "scores" in attrs and key in fresh:
+                attrs["scores"] = fresh[key].attrs.get("scores", attrs["scores"])
+            group.from_bytes(replacement.to_bytes())
+            group.name, group.attrs = name, attrs
+            forget_index(doc, key)
+    return doc
 
 
 def slice_doc(doc: Doc, start: int, end: int) -> Doc:

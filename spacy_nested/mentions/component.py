@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from spacy.language import Language
+from spacy.pipeline import Tok2Vec
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
@@ -15,18 +16,14 @@ from thinc.api import Model, Optimizer, set_dropout_rate
 import spacy_nested.encoders.window_lstm
 import spacy_nested.mentions.models.proposer  # noqa: F401
 from spacy_nested.annotations import KINDS, Mention, register_extensions
+from spacy_nested.encoders.sublayer import has_listener
 from spacy_nested.errors import PipelineError
 from spacy_nested.mentions.batching import TrainingBatch, bounded_batches
 from spacy_nested.mentions.decoding import DecodingRules, decode
 from spacy_nested.mentions.gold import Gold, read_gold
-from spacy_nested.mentions.model import (
-    Query,
-    backpropagate,
-    has_listener,
-    network_of,
-    resize_network,
-)
+from spacy_nested.mentions.model import Query, backpropagate, network_of, resize_network
 from spacy_nested.mentions.network import LAYERED_TRAITS
+from spacy_nested.mentions.rehearsal import Rehearsal
 from spacy_nested.mentions.results import split_table
 from spacy_nested.mentions.selection import Selection
 from spacy_nested.mentions.statistics import GoldStatistics
@@ -58,6 +55,7 @@ class NestedMentions(BundledPipe):
         threshold: float,
         selection: Selection,
         soft_targets: bool,
+        encoders: Sequence[Tok2Vec] = (),
     ):
         if not 0 <= threshold <= 1:
             raise PipelineError(f"Set `threshold` of '{name}' from 0 to 1, not to {threshold}.")
@@ -75,7 +73,8 @@ class NestedMentions(BundledPipe):
         self._added_labels: list[str] = []
         self._saved_traits: set[str] = set()
         self._statistics = GoldStatistics()
-        self._next_report = 1.0
+        self._encoders = encoders
+        self._rehearsal: Rehearsal | None = None
 
     @property
     def key(self) -> str:
@@ -132,7 +131,10 @@ class NestedMentions(BundledPipe):
         sgd: Optimizer | None = None,
         losses: dict[str, float] | None = None,
     ) -> dict[str, float]:
-        """Labels that the model has not met are added. `drop` reaches only thinc's own layers."""
+        """Labels that the model has not met are added. `drop` reaches only thinc's own layers.
+
+        A model that was loaded rehearses its labels on documents that are not annotated for them.
+        """
         examples = list(examples)
         validate_examples(examples, "NestedMentions.update")
         losses = {} if losses is None else losses
@@ -141,6 +143,8 @@ class NestedMentions(BundledPipe):
         docs = [example.predicted for example in examples]
         if not any(map(len, docs)):
             return losses
+        if self._rehearsal:
+            golds = self._rehearsal.complete(self.model, docs, golds, self.cfg["threshold"])
         set_dropout_rate(self.model, drop)
         # A listener takes exactly the Docs that its source saw.
         listens = has_listener(self.model)
@@ -157,9 +161,9 @@ class NestedMentions(BundledPipe):
         """
         self.ensure_weights()
         golds = list(map(self._read_gold, examples))
-        self._report_problems()
+        self._statistics.warn_of_problems(self.name)
         if not self._statistics.documents and self._statistics.unannotated > _MAX_UNANNOTATED_FIRST:
-            raise self._no_annotations()
+            raise self._statistics.nothing_to_learn(self.name, self.key)
         self._grow(sorted({mention.label for gold in golds if gold for mention in gold.mentions}))
         return [gold and gold.to_table(self._labels) for gold in golds]
 
@@ -172,7 +176,7 @@ class NestedMentions(BundledPipe):
     ) -> None:
         """Start afresh, from the labels of the examples, of `labels` and of `add_label`."""
         validate_get_examples(get_examples, "NestedMentions.initialize")
-        self._statistics, self._next_report = GoldStatistics(), 1.0
+        self._statistics, self._rehearsal = GoldStatistics(), None
         found: set[str] = set()
         sample: list[Doc] = []
         for example in get_examples():
@@ -180,13 +184,11 @@ class NestedMentions(BundledPipe):
                 found.update(mention.label for mention in gold.mentions)
             if len(sample) < _SAMPLE_DOCS and len(example.predicted):
                 sample.append(example.predicted[:_SAMPLE_TOKENS].as_doc())
-        if self._statistics.problems:
-            self._report_problems()
-            # Every epoch will meet the same spans again.
-            self._next_report = float("inf")
+        # Every epoch will meet the same spans again.
+        self._statistics.warn_of_problems(self.name, again=False)
         all_labels = [*(labels or ()), *self._added_labels, *sorted(found)]
         if not all_labels:
-            raise self._no_annotations()
+            raise self._statistics.nothing_to_learn(self.name, self.key)
         self.model.initialize(X=sample or [Doc(self.vocab, words=["sample"])])
         self._labels, self._saved_traits = [], set()
         self._grow(all_labels)
@@ -212,6 +214,7 @@ class NestedMentions(BundledPipe):
         self.model.from_bytes(learned["model"])
         self._labels, self._saved_traits = list(learned["labels"]), set(learned["traits"])
         self._statistics = GoldStatistics()
+        self._rehearsal = Rehearsal(len(self._labels), self._saved_traits, self._encoders)
         self._grow(self._added_labels)
 
     def _traits(self) -> set[str]:
@@ -229,20 +232,6 @@ class NestedMentions(BundledPipe):
 
     def _read_gold(self, example: Example) -> Gold | None:
         return read_gold(example, self.key, self._statistics, soft=self.soft_targets)
-
-    def _report_problems(self) -> None:
-        if (count := self._statistics.problems.total()) >= self._next_report:
-            warnings.warn(f"{self.name}: {self._statistics.describe_problems()}", stacklevel=3)
-            self._next_report = 10 * count
-
-    def _no_annotations(self) -> PipelineError:
-        keys = ", ".join(sorted(self._statistics.other_keys)) or "none"
-        return PipelineError(
-            f"'{self.name}' has nothing to learn: the training data has no usable spans under "
-            f"doc.spans[{self.key!r}]. Its other keys are: {keys}. Set `spans_key` to the right "
-            "one. `max_length` and `gold_preproc` of spacy.Corpus.v1 erase spans, so use "
-            "spacy_nested.Corpus.v1 for those. To use the bundled weights, do not initialize."
-        )
 
 
 def _check_score_weights(nlp: Language, key: str) -> None:
@@ -303,4 +292,7 @@ def make_nested_mentions(
         threshold=threshold,
         selection=Selection(keep_kinds, keep_labels, label_map, ents, overwrite_ents),
         soft_targets=soft_targets,
+        encoders=[pipe for _, pipe in nlp.components if isinstance(pipe, Tok2Vec)]
+        if has_listener(model)
+        else (),
     )

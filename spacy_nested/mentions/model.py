@@ -7,17 +7,15 @@ from typing import Any, NamedTuple, NoReturn, cast
 import numpy as np
 import torch
 from spacy.tokens import Doc
-from thinc.api import Model, torch2xp, xp2torch
+from thinc.api import Model
 from thinc.types import Floats2d
 
+from spacy_nested.encoders.sublayer import backpropagate_loss, initialize_tok2vec, token_vectors
 from spacy_nested.encoders.torch_bridge import ArrayShim, beside, module_of
 from spacy_nested.errors import PipelineError
 from spacy_nested.mentions.network import MentionNetwork, NetworkFactory
 from spacy_nested.mentions.table import SpanTable
 from spacy_nested.mentions.tokens import Batch
-
-# A listener whose source has not run gives zeros, which this many tokens are enough to show.
-_PROBE_TOKENS = 200
 
 
 class Query(NamedTuple):
@@ -52,12 +50,9 @@ def build_mention_model(
     )
 
 
-def has_listener(model: Model) -> bool:
-    return any(hasattr(node, "upstream_name") for node in model.walk())
-
-
 def network_of(model: Model) -> MentionNetwork:
-    return cast(MentionNetwork, module_of(model.shims[0]))
+    """In whichever mode, training or not, it was last left."""
+    return model.shims[0]._model
 
 
 def resize_network(model: Model, n_labels: int, traits: Set[str] = frozenset()) -> None:
@@ -78,49 +73,31 @@ def backpropagate(model: Model, batch: Batch, gold: SpanTable) -> float:
     Which spans the loss scores depends on the gold, so it cannot follow a plain forward pass.
     """
     network = cast(MentionNetwork, module_of(model.shims[0], training=True))
-    with torch.enable_grad():
-        vectors, backprop_tok2vec = _encode(model, batch, is_train=True)
+
+    def loss_of(vectors: torch.Tensor) -> torch.Tensor:
         tokens = _visible_rows(vectors, batch)
         # A listener's source waits for a gradient, even from a batch with nothing to learn.
-        loss = network.loss(tokens, batch.lengths(), gold) if len(tokens) else tokens.sum()
-        loss.backward()
-    d_vectors = torch2xp(cast(torch.Tensor, vectors.grad), ops=model.ops)
-    cuts = np.cumsum(list(map(len, batch.docs)))[:-1]
-    backprop_tok2vec(model.ops.xp.split(d_vectors, cuts.tolist()))
-    return loss.item()
+        return network.loss(tokens, batch.lengths(), gold) if len(tokens) else tokens.sum()
+
+    return backpropagate_loss(model, batch.docs, loss_of)
 
 
 def _init(model: Model, X: list[Doc] | None = None, Y: Any = None) -> None:
-    tok2vec = model.get_ref("tok2vec")
-    tok2vec.initialize(X=X)
-    # A transformer's width shows only in its output.
-    model.set_dim("nI", tok2vec.predict(X)[0].shape[1], force=True)
+    model.set_dim("nI", initialize_tok2vec(model, X), force=True)
     model.shims.clear()
 
 
 @torch.no_grad()
 def _forward(model: Model, query: Query, is_train: bool) -> tuple[SpanTable, Callable]:
-    tokens = _visible_rows(_encode(model, query.batch, is_train=False)[0], query.batch)
-    if has_listener(model) and not tokens[:_PROBE_TOKENS].any():
-        raise PipelineError(
-            "nested_mentions listens to a `tok2vec` or `transformer` component that has "
-            "not run. Put that component before it, and do not disable or exclude it."
-        )
-    lengths = query.batch.lengths(by_paragraph=query.by_paragraph)
-    return network_of(model).score(tokens, lengths, query.threshold), _refuse_gradient
+    batch, threshold, by_paragraph = query
+    tokens = _visible_rows(token_vectors(model, batch.docs, "nested_mentions"), batch)
+    network = cast(MentionNetwork, module_of(model.shims[0]))
+    lengths = batch.lengths(by_paragraph=by_paragraph)
+    return network.score(tokens, lengths, threshold), _refuse_gradient
 
 
 def _refuse_gradient(d_spans: Any) -> NoReturn:
     raise PipelineError("Scored spans have no gradient. Train through the component's `update`.")
-
-
-def _encode(model: Model, batch: Batch, *, is_train: bool) -> tuple[torch.Tensor, Callable]:
-    # A transformer gives an empty document no width. Only a listener must be shown every Doc.
-    docs = batch.docs if has_listener(model) else [doc for doc in batch.docs if len(doc)]
-    arrays, backprop = model.get_ref("tok2vec")(docs, is_train)
-    arrays = [array for array in arrays if len(array)]
-    joined = arrays[0] if len(arrays) == 1 else model.ops.xp.concatenate(arrays)
-    return xp2torch(model.ops.as_contig(joined), requires_grad=is_train), backprop
 
 
 def _visible_rows(vectors: torch.Tensor, batch: Batch) -> torch.Tensor:

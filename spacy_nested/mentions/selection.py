@@ -10,6 +10,7 @@ from spacy.pipeline import EntityLinker
 from spacy.tokens import Doc, SpanGroup
 
 from spacy_nested.annotations import KINDS, Mention, get_name, set_mentions
+from spacy_nested.annotations.groups import set_group
 from spacy_nested.english.name_words import PERSON_LABELS
 from spacy_nested.english.names import find_name
 from spacy_nested.errors import PipelineError
@@ -80,7 +81,7 @@ class Selection:
         set_mentions(doc, key, ordered, [*near_misses, *filtered])
         if filtered:
             pairs = zip(doc.spans[key], ordered, strict=True)
-            doc.spans[key] = [span for span, mention in pairs if self._keeps(mention)]
+            set_group(doc, key, (span for span, mention in pairs if self._keeps(mention)))
         # Code written for `spancat` looks for its confidences here.
         scores = numpy.array([mention.confidence for mention in kept], dtype="float32")
         group = doc.spans[key]

@@ -1,5 +1,6 @@
 """What the training data has held so far, which decides what a model gives."""
 
+import warnings
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence, Set
@@ -8,6 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from spacy_nested.annotations import Mention
+from spacy_nested.errors import PipelineError
 from spacy_nested.hypergraph.crossing import uncrossed
 
 MISALIGNED = "start or end inside a token"
@@ -25,6 +27,7 @@ class GoldStatistics:
     with_trait: Counter[str] = field(default_factory=Counter)
     problems: Counter[str] = field(default_factory=Counter)
     examples: dict[str, str] = field(default_factory=dict)
+    next_warning: float = 1
 
     def add_mentions(self, mentions: Sequence[Mention], paragraph_starts: Sequence[int]) -> None:
         bounds = np.array(list({(m.start, m.end) for m in mentions}), dtype=int).reshape(-1, 2)
@@ -63,7 +66,11 @@ class GoldStatistics:
             traits -= {"across_paragraphs", "within_paragraphs"}
         return traits
 
-    def describe_problems(self) -> str:
+    def warn_of_problems(self, component: str, *, again: bool = True) -> None:
+        """With `again`, the next warning comes once there are ten times as many."""
+        if (n_problems := self.problems.total()) < self.next_warning:
+            return
+        self.next_warning = 10 * n_problems if again else float("inf")
         text = "; ".join(
             f"{count} {problem} (such as {self.examples[problem]!r})"
             for problem, count in self.problems.most_common()
@@ -73,4 +80,14 @@ class GoldStatistics:
                 '. To keep them, set @tokenizers = "spacy_nested.FineTokenizer.v1" '
                 "under [nlp.tokenizer]"
             )
-        return f"{self.mentions} gold spans are usable. Of those read, {text}."
+        message = f"{component}: {self.mentions} gold spans are usable. Of those read, {text}."
+        warnings.warn(message, stacklevel=3)
+
+    def nothing_to_learn(self, component: str, key: str) -> PipelineError:
+        keys = ", ".join(sorted(self.other_keys)) or "none"
+        return PipelineError(
+            f"'{component}' has nothing to learn: the training data has no usable spans under "
+            f"doc.spans[{key!r}]. Its other keys are: {keys}. Set `spans_key` to the right "
+            "one. `max_length` and `gold_preproc` of spacy.Corpus.v1 erase spans, so use "
+            "spacy_nested.Corpus.v1 for those. To use the bundled weights, do not initialize."
+        )

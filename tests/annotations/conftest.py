@@ -18,6 +18,10 @@ def blank():
 
 @pytest.fixture
 def curie(blank):
+    return make_curie(blank)
+
+
+def make_curie(blank):
     doc = blank("Irène Curie, the daughter of Marie Curie, met her husband in Paris.")
     mentions = [
         Mention(0, 2, "person", (0, 2), "name", 0.9),

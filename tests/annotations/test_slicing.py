@@ -1,4 +1,12 @@
-from spacy.tokens import Doc
+import pickle
+from itertools import pairwise
+
+import numpy
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from spacy.pipeline.functions import merge_entities
+from spacy.tokens import Doc, DocBin, Span, SpanGroup
 
 from spacy_nested.annotations import (
     Apposition,
@@ -6,8 +14,12 @@ from spacy_nested.annotations import (
     get_mentions,
     get_near_misses,
     has_appositions,
+    join_docs,
+    realign,
+    set_mentions,
 )
 from spacy_nested.annotations.slicing import slice_doc, slice_many
+from tests.annotations.conftest import make_curie
 
 
 def test_a_slice_keeps_the_mentions_that_fit(curie):
@@ -54,3 +66,70 @@ def test_slices_have_the_tokens_that_as_doc_gives(blank):
     bounds = [(start, end) for start in range(5) for end in range(start + 1, 6)]
     expected = [doc[start:end].as_doc().to_json() for start, end in bounds]
     assert [piece.to_json() for piece in slice_many(doc, bounds)] == expected
+
+
+def scored(doc):
+    doc.spans["sc"].attrs["scores"] = numpy.arange(len(doc.spans["sc"]), dtype="float32")
+    return doc
+
+
+@given(st.sets(st.integers(1, 14)))
+def test_joining_slices_gives_back_all_that_no_cut_went_through(blank, cuts):
+    doc = scored(make_curie(blank))
+    joined = join_docs(slice_many(doc, pairwise([0, *sorted(cuts), len(doc)])))
+
+    def is_uncut(span):
+        return not any(span.start < cut < span.end for cut in cuts)
+
+    assert joined.text == doc.text
+    mentions = get_mentions(doc, "sc", names=False)
+    assert get_mentions(joined, "sc", names=False) == list(filter(is_uncut, mentions))
+    assert get_near_misses(joined, "sc") == list(filter(is_uncut, get_near_misses(doc, "sc")))
+    kept = [position for position, mention in enumerate(mentions) if is_uncut(mention)]
+    assert joined.spans["sc"].attrs["scores"].tolist() == kept
+    assert len(joined._.appositions) == is_uncut(doc[0:8])
+
+
+def test_joining_keeps_parses_and_can_respell_the_words(blank):
+    doc = Doc(blank.vocab, ["Bo", "ran", "\n"], heads=[1, 1, 1], deps=["nsubj", "ROOT", "dep"])
+    set_mentions(doc, "sc", [Mention(0, 1, "person")])
+    joined = join_docs([doc, doc], words=["Bo", "ran", "\r\n"] * 2)
+    assert [token.head.i for token in joined] == [1, 1, 1, 4, 4, 4]
+    assert [span.start_char for span in joined.spans["sc"]] == [0, len("Bo ran \r\n ")]
+    assert [sentence.text for sentence in joined.sents] == ["Bo ran \r\n"] * 2
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        lambda doc: doc,
+        Doc.copy,
+        lambda doc: Doc.from_docs([doc]),
+        lambda doc: pickle.loads(pickle.dumps(doc)),
+        lambda doc: Doc(doc.vocab).from_json(doc.to_json()),
+        lambda doc: next(DocBin(docs=[doc]).get_docs(doc.vocab)),
+    ],
+)
+def test_groups_follow_merged_tokens(curie, copy):
+    curie.ents = [Span(curie, 0, 2, "PER"), Span(curie, 6, 8, "PER"), Span(curie, 10, 12, "PER")]
+    merged = copy(merge_entities(scored(curie)))
+    assert [(span.text, span._.confidence) for span in merged.spans["sc"]] == [
+        ("Irène Curie", 0.9),
+        ("the daughter of Marie Curie", 0.8),
+        ("Marie Curie", 0.7),
+        ("her husband", 0.6),
+        ("Paris", 1.0),
+    ]
+    assert curie.spans["sc"].attrs["scores"].tolist() == [0, 1, 2, 3, 5]
+    assert merged._.appositions[0].attrs[0].text == "the daughter of Marie Curie"
+
+
+def test_a_loaded_doc_is_realigned_on_request(curie):
+    doc = curie.copy()
+    doc.spans["theirs"] = SpanGroup(doc, attrs={"by": "rules"}, spans=[doc[13:14]])
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc[0:3])
+    realign(doc)
+    assert (doc.spans["theirs"][0].text, doc.spans["theirs"].attrs) == ("Paris", {"by": "rules"})
+    assert [span._.head.text for span in doc.spans["sc"]][:2] == ["daughter", "Marie Curie"]
+    assert doc._.appositions == []
