@@ -25,7 +25,7 @@ from spacy.util import fix_random_seed, load_config, load_model_from_config, reg
 
 from spacy_nested.annotations import Apposition, get_appositions, set_appositions
 from spacy_nested.appositions.paper.marks import remove_marks
-from spacy_nested.appositions.syntax.labels import Entity, entity_of
+from spacy_nested.appositions.syntax.labels import EntityType, entity_of
 from spacy_nested.formats import doc_id
 from spacy_nested.loading import load_pipeline
 from spacy_nested.scoring.metrics import apposition_pairs, bounds_of
@@ -156,7 +156,7 @@ def pairs_about_people_and_organizations(doc: Doc) -> set[frozenset]:
     return {
         frozenset((bounds_of(each.head), bounds_of(attr)))
         for each in get_appositions(doc)
-        if entity_of(each.label_ or each.head.label_) in (Entity.PERSON, Entity.ORGANIZATION)
+        if entity_of(each.label_ or each.head.label_) in (EntityType.PERSON, EntityType.ORGANIZATION)
         for attr in each.attrs
     }
 

@@ -1,16 +1,16 @@
 """The `appositions` pipeline component."""
 
 import warnings
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
 from typing import Any
 
-import numpy
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples, validate_get_examples
 from spacy.vocab import Vocab
-from thinc.api import Model, Optimizer
+from thinc.api import Model, Optimizer, set_dropout_rate
 
 from spacy_nested.annotations import (
     Apposition,
@@ -19,43 +19,22 @@ from spacy_nested.annotations import (
     set_appositions,
 )
 from spacy_nested.annotations.groups import ATTRIBUTES_KEY
+from spacy_nested.appositions import paper  # noqa: F401 (registers its systems)
 from spacy_nested.appositions.assembly import assemble
-from spacy_nested.appositions.links import Chain, chain_links
-from spacy_nested.appositions.paper.marks import knows_marks, read_marks
-from spacy_nested.appositions.paper.patterns import match_patterns
-from spacy_nested.appositions.paper.rules import accept_all, apply_rules
-from spacy_nested.appositions.syntax.candidates import find_candidates
-from spacy_nested.appositions.syntax.text import Text
-from spacy_nested.appositions.systems.classifiers import Evidence, classify_pairs, classify_phrases
-from spacy_nested.appositions.systems.log_linear import get_gradient
-from spacy_nested.appositions.targets import find_targets
+from spacy_nested.appositions.gold import ASPECTS, count_misaligned, find_aspects
+from spacy_nested.appositions.neural.model import MODEL_NAME, make_network, network_of
+from spacy_nested.appositions.people import add_ages, add_titles
+from spacy_nested.appositions.registry import SYSTEMS, AppositionSettings, Needs, Resources
+from spacy_nested.appositions.syntax.analysis import Analysis, is_tagged
+from spacy_nested.appositions.systems.joint import gather_evidence, update_table
+from spacy_nested.appositions.systems.neural import calibrate_scorer, update_scorer
 from spacy_nested.english.gazetteers import read_gazetteers
 from spacy_nested.errors import PipelineError
 from spacy_nested.scoring import score_appositions
 from spacy_nested.trainable import BundledPipe
 
-CLASSIFIERS = {"joint": classify_pairs, "phrase": classify_phrases}
-SYSTEMS = (*CLASSIFIERS, "rule", "pattern", "adjacent", "parser")
-
-
-@dataclass(frozen=True, slots=True)
-class Settings:
-    system: str
-    threshold: float
-    mentions_key: str
-    titles: bool
-    syntactic_constraint: bool
-    semantic_features: bool
-
-    def __post_init__(self) -> None:
-        if self.system not in SYSTEMS:
-            raise PipelineError(
-                f"appositions has no system {self.system!r}. Choose one of: {', '.join(SYSTEMS)}."
-            )
-        if not 0 <= self.threshold <= 1:
-            raise PipelineError(
-                f"The threshold of appositions is a probability from 0 to 1, not {self.threshold}."
-            )
+DEFAULT_MODEL = {"@architectures": "spacy_nested.LogLinear.v1", "rows": 2**17}
+SAMPLE_DOCS, SAMPLE_TOKENS = 10, 100
 
 
 @Language.factory(
@@ -63,13 +42,13 @@ class Settings:
     requires=["token.tag", "token.dep", "token.head"],
     assigns=["doc._.appositions"],
     default_config={
-        "system": "joint",
+        "system": None,
         "threshold": 0.25,
         "mentions_key": "sc",
         "titles": False,
         "syntactic_constraint": True,
         "semantic_features": True,
-        "model": {"@architectures": "spacy_nested.LogLinear.v1", "rows": 2**17},
+        "model": DEFAULT_MODEL,
     },
     default_score_weights={
         "appositions_f": 1.0,
@@ -82,7 +61,7 @@ def make_appositions(
     nlp: Language,
     name: str,
     model: Model,
-    system: str,
+    system: str | None,
     threshold: float,
     mentions_key: str,
     titles: bool,
@@ -90,35 +69,53 @@ def make_appositions(
     semantic_features: bool,
 ) -> "AppositionExtractor":
     register_extensions()
-    settings = Settings(
+    if system is None:
+        system = "neural" if model.name == MODEL_NAME else "joint"
+    settings = AppositionSettings(
         system, threshold, mentions_key, titles, syntactic_constraint, semantic_features
     )
     return AppositionExtractor(nlp.vocab, model, name, settings)
 
 
 class AppositionExtractor(BundledPipe):
-    factory_name = "appositions"
-    format_version = 1
+    """Holds a log-linear `table` whatever its model, so that `system` can change at loading."""
 
-    def __init__(self, vocab: Vocab, model: Model, name: str, settings: Settings):
+    factory_name = "appositions"
+    format_version = 2
+
+    def __init__(self, vocab: Vocab, model: Model, name: str, settings: AppositionSettings):
         super().__init__(vocab, model, name)
         self.settings = settings
         self.scorer = score_examples
         self.gazetteers: dict[str, int] = {}
-        self.has_classifier = False
+        self.table: Model = model.attrs["make_table"]() if model.name == MODEL_NAME else model
+        self.has_table = False
+        self._met_aspects: set[str] = set()
+        self._misaligned = self._n_gold = 0
+        self._next_report = 1.0
+        if Needs.SCORER in self.needs and model.name != MODEL_NAME:
+            raise PipelineError(
+                f'system = "{settings.system}" needs spacy_nested.PairScorer.v1 as the model of '
+                f"'{name}'. Use that architecture, or choose another system."
+            )
 
     @property
-    def is_classifier(self) -> bool:
-        return self.settings.system in CLASSIFIERS
+    def needs(self) -> Needs:
+        return SYSTEMS[self.settings.system].needs
 
     def predict(self, docs: Iterable[Doc]) -> list[list[Apposition]]:
         self.ensure_weights()
         docs = list(docs)
         if not docs:
             return []
-        text = self._read(docs)
+        analysis = self._read(docs)
         self._check_mentions(docs)
-        return assemble(text, self._find_chains(text), titles=self.settings.titles)
+        chains = SYSTEMS[self.settings.system].find_chains(analysis, self._resources())
+        if Needs.SCORER not in self.needs:
+            if self.settings.titles:
+                add_titles(analysis, chains)
+            add_ages(analysis, chains)
+        return assemble(analysis, chains)
 
     def set_annotations(self, docs: Iterable[Doc], found: list[list[Apposition]]) -> None:
         for doc, appositions in zip(docs, found, strict=True):
@@ -132,72 +129,140 @@ class AppositionExtractor(BundledPipe):
         sgd: Optimizer | None = None,
         losses: dict[str, float] | None = None,
     ) -> dict[str, float]:
-        """Trains both classifiers, so that `system` can be changed afterwards."""
+        """Trains the weights that the system uses, and leaves the others as they are."""
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
         examples = list(examples)
         validate_examples(examples, "appositions.update")
-        examples = [example for example in examples if has_appositions(example.reference)]
-        if not (examples and self.is_classifier):
-            return losses
-        self.ensure_weights()
-        evidence = self._gather(self._read([example.predicted for example in examples]))
-        if not len(evidence.candidates):
-            return losses
-        all_targets = find_targets(examples, evidence.text.tokens, evidence.candidates)
-        for pairs, targets in zip((True, False), all_targets, strict=True):
-            keys = evidence.keys(pairs=pairs)
-            # One draw per template and junction, or noise would choose among rival bounds.
-            _, groups = numpy.unique(targets.groups, return_inverse=True)
-            keys *= (numpy.random.random((groups.max() + 1, keys.shape[1])) >= drop)[groups]
-            scores, backprop = self.model.begin_update(keys)
-            loss, gradient = get_gradient(
-                scores / (1 - drop), groups, targets.is_apposed, targets.is_head
+        annotated = [example for example in examples if has_appositions(example.reference)]
+        if Needs.SCORER in self.needs:
+            self.ensure_weights()
+            self._met_aspects.update(*(find_aspects(example.reference) for example in annotated))
+            # Fine-tuning on a corpus without titles, say, must not unlearn them.
+            unmet = network_of(self.model).learned_aspects - self._met_aspects
+            set_dropout_rate(self.model, drop)
+            losses[self.name] += update_scorer(
+                self.model, examples, self.settings, self.gazetteers, set(ASPECTS) - unmet
             )
-            backprop(gradient)
-            losses[self.name] += loss
+        elif Needs.TABLE in self.needs and annotated:
+            self.ensure_weights()
+            analysis = self._read([example.predicted for example in annotated])
+            evidence = gather_evidence(analysis, self.settings)
+            losses[self.name] += update_table(self.table, evidence, annotated, drop)
+        else:
+            return losses
+        self._report_misaligned(annotated)
         if sgd is not None:
             self.finish_update(sgd)
         return losses
+
+    def finish_update(self, sgd: Optimizer) -> None:
+        self._trained_model().finish_update(sgd)
+
+    @contextmanager
+    def use_params(self, params: dict) -> Iterator[None]:
+        with self._trained_model().use_params(params):
+            yield
 
     def initialize(
         self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
     ) -> None:
         validate_get_examples(get_examples, "appositions.initialize")
-        if self.is_classifier and not any(has_appositions(eg.reference) for eg in get_examples()):
-            raise PipelineError(
-                f"The component '{self.name}' has nothing to learn from: no training document "
-                "is annotated for appositions. Remove it from the pipeline, or keep the bundled "
-                'weights with `source = "spacy_nested"` and list it in `frozen_components`.'
-            )
+        if self.needs & (Needs.TABLE | Needs.SCORER):
+            if not any(has_appositions(example.reference) for example in get_examples()):
+                raise PipelineError(
+                    f"The component '{self.name}' has nothing to learn from: no training document "
+                    "is annotated for appositions. Remove it from the pipeline, or keep the "
+                    'bundled weights with `source = "spacy_nested"` and list it in '
+                    "`frozen_components`."
+                )
+            self._misaligned, self._n_gold, self._next_report = 0, 0, 1
+            self._report_misaligned(get_examples())
+            if self._misaligned:
+                # Every epoch will meet the same pairs again.
+                self._next_report = float("inf")
         self.gazetteers = read_gazetteers()
-        self.model.initialize()
-        self.has_classifier = self.is_classifier
+        self.table.initialize()
+        self.has_table = Needs.TABLE in self.needs
+        if Needs.SCORER in self.needs:
+            docs = (example.predicted for example in get_examples() if len(example.predicted))
+            sample = [doc[:SAMPLE_TOKENS].as_doc() for doc in islice(docs, SAMPLE_DOCS)]
+            self.model.initialize(X=sample or [Doc(self.vocab, words=["sample"])])
         self.has_weights = True
 
+    def calibrate(
+        self, examples: Iterable[Example], *, annotated: Collection[str] | None = None
+    ) -> dict[str, float]:
+        """Fits the neural system's confidences, and returns the weights that it will now save.
+
+        The components before this one must have run on each `example.predicted`, and no component
+        may have trained on those texts. `annotated` is as in `task.prepare`.
+        """
+        if Needs.SCORER not in self.needs:
+            raise PipelineError(
+                f'Only system = "neural" is calibrated, not "{self.settings.system}".'
+            )
+        self.ensure_weights()
+        return calibrate_scorer(examples, self._resources(), self.gazetteers, annotated)
+
+    def copy_table(self, source: "AppositionExtractor") -> None:
+        """Takes another component's log-linear weights, which `joint` and `phrase` then use."""
+        source.ensure_weights()
+        if not source.has_table:
+            raise PipelineError(f"The component '{source.name}' has no log-linear weights to copy.")
+        self.table.from_bytes(source.table.to_bytes())
+        self.has_table = True
+
     def get_learned(self) -> dict[str, Any]:
-        return {
+        learned: dict[str, Any] = {
             "gazetteers": self.gazetteers,
-            "model": self.model.to_bytes() if self.has_classifier else None,
+            "model": self.table.to_bytes() if self.has_table else None,
         }
+        if self.model.shims:
+            learned["scorer"] = {"width": self.model.get_dim("nI"), "model": self.model.to_bytes()}
+        return learned
 
     def set_learned(self, learned: dict[str, Any]) -> None:
-        self.has_classifier = learned["model"] is not None
-        if self.has_classifier:
-            self.model.from_bytes(learned["model"])
-        elif self.is_classifier:
-            raise ValueError("it was saved with a system that trains no classifier")
+        self.has_table = learned["model"] is not None
+        if self.has_table:
+            self.table.from_bytes(learned["model"])
+        elif Needs.TABLE in self.needs:
+            raise ValueError("it was saved with a system that trains no classifier of this kind")
+        if "scorer" in learned and self.model.name == MODEL_NAME:
+            make_network(self.model, learned["scorer"]["width"])
+            self.model.from_bytes(learned["scorer"]["model"])
+        elif Needs.SCORER in self.needs:
+            raise ValueError('it was saved without a network, so set system = "joint"')
         self.gazetteers = learned["gazetteers"]
 
-    def _read(self, docs: Sequence[Doc]) -> Text:
-        for doc in docs:
-            self._check_annotations(doc)
-        return Text(docs, self.settings.mentions_key, self.gazetteers)
+    def _trained_model(self) -> Model:
+        return self.model if Needs.SCORER in self.needs else self.table
+
+    def _resources(self) -> Resources:
+        return Resources(self.settings, self.table, self.model)
+
+    def _report_misaligned(self, examples: Iterable[Example]) -> None:
+        misaligned, total = count_misaligned(examples)
+        self._misaligned += misaligned
+        self._n_gold += total
+        if self._misaligned >= self._next_report:
+            warnings.warn(
+                f"{self.name}: {self._misaligned:,} of {self._n_gold:,} gold pairs start or end "
+                "inside a token, and are left out. spacy_nested.FineTokenizer.v1 cuts finer.",
+                stacklevel=3,
+            )
+            self._next_report = 10 * self._misaligned
+
+    def _read(self, docs: Sequence[Doc]) -> Analysis:
+        if self.needs & (Needs.TAGS | Needs.PARSE):
+            for doc in docs:
+                self._check_annotations(doc)
+        key, names_by_rule = self.settings.mentions_key, Needs.SCORER in self.needs
+        return Analysis(docs, key, self.gazetteers, names_by_rule=names_by_rule)
 
     def _check_annotations(self, doc: Doc) -> None:
-        needs_parse = self.settings.system != "pattern"
-        is_tagged = doc.has_annotation("TAG") or doc.has_annotation("POS")
-        if is_tagged and (doc.has_annotation("DEP") or not needs_parse):
+        needs_parse = Needs.PARSE in self.needs
+        if is_tagged(doc) and (doc.has_annotation("DEP") or not needs_parse):
             return
         needed = "a tagger and a parser" if needs_parse else "a tagger"
         raise PipelineError(
@@ -221,34 +286,6 @@ class AppositionExtractor(BundledPipe):
                 "`mentions_key` to the `spans_key` of nested_mentions.",
                 stacklevel=3,
             )
-
-    def _gather(self, text: Text) -> Evidence:
-        settings = self.settings
-        return Evidence(
-            text, find_candidates(text), settings.syntactic_constraint, settings.semantic_features
-        )
-
-    def _find_chains(self, text: Text) -> list[Chain]:
-        system = self.settings.system
-        if system == "pattern":
-            return chain_links(match_patterns(text))
-        if system == "parser" and not knows_marks(self.vocab):
-            raise PipelineError(
-                'system = "parser" reads appositions from a parser with HEAD and ATTR in its '
-                "labels, and this pipeline has none. Train one with configs/parser.cfg and "
-                "--vars.marks true, or choose another system."
-            )
-        evidence = self._gather(text)
-        candidates = evidence.candidates
-        if not len(candidates):
-            return []
-        if system in CLASSIFIERS:
-            return chain_links(CLASSIFIERS[system](evidence, self.model, self.settings.threshold))
-        if self.settings.syntactic_constraint:
-            candidates = candidates[candidates.are_siblings]
-        if system == "adjacent":
-            return accept_all(text, candidates)
-        return chain_links((apply_rules if system == "rule" else read_marks)(text, candidates))
 
 
 def score_examples(examples: Iterable[Example], **_: Any) -> dict[str, Any]:

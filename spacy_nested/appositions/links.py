@@ -1,12 +1,11 @@
 """From apposed pairs to appositions of one HEAD and its ATTRs."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy
 
-from spacy_nested.annotations import Bounds
-from spacy_nested.appositions.syntax.arrays import Array, rank_in_groups
+from spacy_nested.appositions.syntax.arrays import Array, RowRange, rank_in_groups
 from spacy_nested.appositions.syntax.candidates import Candidates
 
 
@@ -14,19 +13,23 @@ from spacy_nested.appositions.syntax.candidates import Candidates
 class Link:
     """Two apposed phrases, in rows. `left_is_head` is a probability."""
 
-    left: Bounds
-    right: Bounds
+    left: RowRange
+    right: RowRange
     left_is_head: float
     confidence: float = 1.0
 
 
 @dataclass(slots=True)
 class Chain:
-    """An apposition, in rows."""
+    """An apposition, in rows. Rules supply the kind and the label of a phrase that has none."""
 
-    head: Bounds
-    attrs: list[Bounds]
+    head: RowRange
+    attrs: list[RowRange]
     confidence: float = 1.0
+    kinds: dict[RowRange, str] = field(default_factory=dict)
+    labels: dict[RowRange, int] = field(default_factory=dict)
+    roles: dict[RowRange, RowRange] = field(default_factory=dict)
+    organizations: dict[RowRange, RowRange] = field(default_factory=dict)
 
 
 def to_links(candidates: Candidates, left_is_head: Array, confidence: Array) -> list[Link]:
@@ -49,7 +52,7 @@ def choose_links(
 
 def chain_links(links: list[Link]) -> list[Chain]:
     """Links that share a phrase make one apposition, as confident as their mean."""
-    group_of: dict[Bounds, list[Link]] = {}
+    group_of: dict[RowRange, list[Link]] = {}
     groups: list[list[Link]] = []
     for link in sorted(drop_crossing(links), key=lambda link: link.right):
         group = group_of.get(link.left) or group_of.get(link.right)
@@ -62,7 +65,7 @@ def chain_links(links: list[Link]) -> list[Chain]:
 
 def join(links: list[Link]) -> Chain:
     """The HEAD is the phrase that its links doubt least, and of equals the first."""
-    as_head: dict[Bounds, float] = {}
+    as_head: dict[RowRange, float] = {}
     for link in links:
         for phrase, chance in ((link.left, link.left_is_head), (link.right, 1 - link.left_is_head)):
             as_head[phrase] = min(chance, as_head.get(phrase, 1.0))
@@ -74,7 +77,7 @@ def join(links: list[Link]) -> Chain:
 
 def drop_crossing(links: list[Link]) -> list[Link]:
     """Of two links whose phrases overlap without nesting, keeps the more confident."""
-    covering: defaultdict[int, set[Bounds]] = defaultdict(set)
+    covering: defaultdict[int, set[RowRange]] = defaultdict(set)
 
     def crosses(start: int, end: int) -> bool:
         return any(other[0] < start and other[1] < end for other in covering[start]) or any(

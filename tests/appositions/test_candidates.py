@@ -7,8 +7,8 @@ from spacy.tokens import Doc
 from spacy_nested.annotations import Mention, set_mentions
 from spacy_nested.appositions.acronyms import abbreviates
 from spacy_nested.appositions.links import Chain, Link, chain_links, drop_crossing
+from spacy_nested.appositions.syntax.analysis import Analysis
 from spacy_nested.appositions.syntax.candidates import MAX_BOUNDS, find_candidates
-from spacy_nested.appositions.syntax.text import Text
 from spacy_nested.english.gazetteers import read_gazetteers
 from spacy_nested.english.specificity import Specificity
 from tests.appositions.parses import CURIE, CURIE_CLEARNLP, CURIE_UD, parsed, tagged
@@ -18,10 +18,10 @@ GAZETTEERS = read_gazetteers()
 
 
 def pairs(*docs):
-    text = Text(docs, "sc", GAZETTEERS)
-    candidates = find_candidates(text)
+    analysis = Analysis(docs, "sc", GAZETTEERS)
+    candidates = find_candidates(analysis)
     bounds = zip(candidates.phrases.start, candidates.phrases.end, strict=True)
-    phrases = [" ".join(text.tokens.words(start, end)) for start, end in bounds]
+    phrases = [" ".join(analysis.tokens.words(start, end)) for start, end in bounds]
     sides = zip(candidates.left, candidates.right, strict=True)
     return [(phrases[left], phrases[right]) for left, right in sides]
 
@@ -100,11 +100,11 @@ def test_a_long_list_parsed_as_one_chain_gives_a_bounded_number_of_pairs_per_com
 )
 def test_a_phrase_has_a_head_and_a_specificity(line, head, specificity):
     doc = tagged(VOCAB, line)
-    text = Text([doc], "sc", GAZETTEERS)
-    start, end = text.tokens.rows(0, [[0], [len(doc)]])
-    [row] = text.heads.find(start, end)
-    assert text.tokens.words(row, row + 1) == [head]
-    assert text.heads.rank(start, end).tolist() == [specificity]
+    analysis = Analysis([doc], "sc", GAZETTEERS)
+    start, end = analysis.tokens.rows(0, [[0], [len(doc)]])
+    [row] = analysis.heads.find(start, end)
+    assert analysis.tokens.words(row, row + 1) == [head]
+    assert analysis.heads.rank(start, end).tolist() == [specificity]
 
 
 @pytest.mark.parametrize(

@@ -5,11 +5,14 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from spacy_nested.annotations import get_appositions
-from spacy_nested.appositions.links import Link, choose_links
+from spacy_nested.appositions.links import Chain, chain_links, choose_links
+from spacy_nested.appositions.paper.rules import find_allowed
+from spacy_nested.appositions.registry import Needs, Resources, register_system
+from spacy_nested.appositions.syntax.analysis import Analysis
 from spacy_nested.appositions.syntax.arrays import translate
-from spacy_nested.appositions.syntax.candidates import Arc, Candidates
+from spacy_nested.appositions.syntax.candidates import Arc
 from spacy_nested.appositions.syntax.labels import MARK_SEPARATOR
-from spacy_nested.appositions.syntax.text import Text
+from spacy_nested.errors import PipelineError
 
 MARKS = (f"{MARK_SEPARATOR}HEAD", f"{MARK_SEPARATOR}ATTR")
 
@@ -36,20 +39,30 @@ def knows_marks(vocab: Vocab) -> bool:
     )
 
 
-def read_marks(text: Text, candidates: Candidates) -> list[Link]:
+@register_system("parser", Needs.TAGS | Needs.PARSE)
+def read_marks(analysis: Analysis, resources: Resources) -> list[Chain]:
     """Pairs that are both marked, or in which a marked phrase depends on the other."""
+    if not knows_marks(analysis.tokens.docs[0].vocab):
+        raise PipelineError(
+            'system = "parser" reads appositions from a parser with HEAD and ATTR in its '
+            "labels, and this pipeline has none. Train one with configs/parser.cfg and "
+            "--vars.marks true, or choose another system."
+        )
+    if not len(candidates := find_allowed(analysis, resources)):
+        return []
 
     def vote(key: int) -> int:
-        dep = text.tokens.strings[key]
+        dep = analysis.tokens.strings[key]
         return dep.endswith(MARKS[0]) - dep.endswith(MARKS[1])
 
-    votes = translate(text.tokens.dep[candidates.root], vote)
+    votes = translate(analysis.tokens.dep[candidates.root], vote)
     left, right = votes[candidates.left], votes[candidates.right]
     is_marked = (right != 0) & ((left != 0) | (candidates.arc == Arc.LEFT_GOVERNS))
     fit = candidates.phrases.fit
     is_marked &= (fit[candidates.left] > 0) & (fit[candidates.right] > 0)
-    return choose_links(
+    links = choose_links(
         candidates[is_marked],
         preference=(fit[candidates.left] + fit[candidates.right])[is_marked],
         left_is_head=(numpy.sign(left - right)[is_marked] + 1) / 2,
     )
+    return chain_links(links)

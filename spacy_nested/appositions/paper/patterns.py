@@ -13,10 +13,11 @@ from spacy.matcher import Matcher
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from spacy_nested.appositions.links import Link
+from spacy_nested.appositions.links import Chain, Link, chain_links
+from spacy_nested.appositions.registry import Needs, Resources, register_system
+from spacy_nested.appositions.syntax.analysis import Analysis
 from spacy_nested.appositions.syntax.arrays import Array, shift
-from spacy_nested.appositions.syntax.labels import Entity, Pause, Word
-from spacy_nested.appositions.syntax.text import Text
+from spacy_nested.appositions.syntax.labels import EntityType, Pause, WordClass
 from spacy_nested.appositions.syntax.tokens import Form
 from spacy_nested.english.gazetteers import Gazetteer
 from spacy_nested.english.specificity import Specificity
@@ -41,23 +42,24 @@ PATTERNS = [
 NAMES = ("PER", "ORG", "LOC", "NAME", "ACRONYM")
 CHUNKS = (*NAMES, "TIME", "NUMBER", "ROLE", "THE_ROLE", "POSSESSED", "WORK", "NP", "THE_NP")
 CLASS_OF_ENTITY = {
-    Entity.PERSON: "PER",
-    Entity.ORGANIZATION: "ORG",
-    Entity.LOCATION: "LOC",
-    Entity.TIME: "TIME",
+    EntityType.PERSON: "PER",
+    EntityType.ORGANIZATION: "ORG",
+    EntityType.LOCATION: "LOC",
+    EntityType.TIME: "TIME",
 }
 CLASS_OF_PAUSE = {Pause.OPEN: "(", Pause.CLOSE: ")", Pause.QUOTE: '"', Pause.AGE: "AGE"}
 CLASS_OF_WORD = {
-    Word.PREPOSITION: "IN",
-    Word.CONJUNCTION: "CC",
-    Word.BREAK: ".",
-    Word.PUNCTUATION: ".",
+    WordClass.PREPOSITION: "IN",
+    WordClass.CONJUNCTION: "CC",
+    WordClass.BREAK: ".",
+    WordClass.PUNCTUATION: ".",
 }
 
 
-def match_patterns(text: Text) -> list[Link]:
-    starts, ends = find_chunks(text)
-    classes = list(classify_chunks(text, starts, ends))
+@register_system("pattern", Needs.TAGS)
+def match_patterns(analysis: Analysis, _: Resources) -> list[Chain]:
+    starts, ends = find_chunks(analysis)
+    classes = list(classify_chunks(analysis, starts, ends))
     vocab = Vocab()
     matcher = Matcher(vocab)
     for number, tokens in enumerate(compile_patterns()):
@@ -76,7 +78,7 @@ def match_patterns(text: Text) -> list[Link]:
             left_is_head=float(PATTERNS[number][0].startswith("h")),
         )
         longest[right[0]] = max(longest.get(right[0], link), link, key=extent)
-    return list(longest.values())
+    return chain_links(list(longest.values()))
 
 
 def extent(link: Link) -> int:
@@ -111,43 +113,50 @@ def compile_item(item: str) -> dict[str, Any]:
     return token | {"OP": "?"} if item.endswith("?") else token
 
 
-def find_chunks(text: Text) -> tuple[Array, Array]:
+def find_chunks(analysis: Analysis) -> tuple[Array, Array]:
     """Base noun phrases, cut between a noun and a name, with every other token on its own."""
-    tokens = text.tokens
+    tokens = analysis.tokens
     word, previous = tokens.word, shift(tokens.word, -1)
-    inside = (Word.NAME, Word.NOUN, Word.NUMBER, Word.ADJECTIVE, Word.POSSESSIVE, Word.HYPHEN)
-    is_inside = (numpy.isin(word, inside) | (previous == Word.HYPHEN)) & (
+    inside = (
+        WordClass.NAME,
+        WordClass.NOUN,
+        WordClass.NUMBER,
+        WordClass.ADJECTIVE,
+        WordClass.POSSESSIVE,
+        WordClass.HYPHEN,
+    )
+    is_inside = (numpy.isin(word, inside) | (previous == WordClass.HYPHEN)) & (
         tokens.pause == Pause.NONE
     )
-    goes_on = is_inside & (shift(is_inside, -1) | (previous == Word.DETERMINER))
-    goes_on &= ~((word == Word.NAME) & (previous == Word.NOUN))
+    goes_on = is_inside & (shift(is_inside, -1) | (previous == WordClass.DETERMINER))
+    goes_on &= ~((word == WordClass.NAME) & (previous == WordClass.NOUN))
     starts = numpy.flatnonzero(~goes_on)
     return starts, numpy.append(starts[1:], len(tokens))
 
 
-def classify_chunks(text: Text, starts: Array, ends: Array) -> Iterator[str]:
-    tokens, heads = text.tokens, text.heads.find(starts, ends)
-    has_possessor = numpy.add.reduceat(tokens.word == Word.POSSESSIVE, starts) > 0
+def classify_chunks(analysis: Analysis, starts: Array, ends: Array) -> Iterator[str]:
+    tokens, heads = analysis.tokens, analysis.heads.find(starts, ends)
+    has_possessor = numpy.add.reduceat(tokens.word == WordClass.POSSESSIVE, starts) > 0
     columns = (
         tokens.pause[starts],
         tokens.word[starts],
         tokens.is_nominal[ends - 1],
-        text.heads.rank(starts, ends) == Specificity.NAME,
-        text.to_entities(text.label_of_head[heads]),
+        analysis.heads.rank(starts, ends) == Specificity.NAME,
+        analysis.to_entities(analysis.label_of_head[heads]),
         tokens.gazetteer[heads],
         tokens.has(Form.CAPITALS)[starts] & (ends - starts == 1),
         has_possessor,
     )
     for row in zip(*(column.tolist() for column in columns), strict=True):
         pause, first, is_noun, is_name, entity, gazetteer, is_capitals, is_possessed = row
-        article = "THE_" if first == Word.DETERMINER else ""
+        article = "THE_" if first == WordClass.DETERMINER else ""
         if pause:
             yield CLASS_OF_PAUSE.get(pause, "#")
-        elif not is_noun or first == Word.PRONOUN:
+        elif not is_noun or first == WordClass.PRONOUN:
             yield CLASS_OF_WORD.get(first, "WORD")
         elif is_name:
             yield "ACRONYM" if is_capitals else CLASS_OF_ENTITY.get(entity, "NAME")
-        elif first == Word.NUMBER and not gazetteer:
+        elif first == WordClass.NUMBER and not gazetteer:
             yield "NUMBER"
         elif gazetteer & (Gazetteer.PERSON | Gazetteer.RELATION | Gazetteer.TITLE):
             yield "POSSESSED" if is_possessed else f"{article}ROLE"

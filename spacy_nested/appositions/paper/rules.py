@@ -2,27 +2,39 @@
 
 import numpy
 
-from spacy_nested.appositions.links import Chain, Link, choose_links, join, to_links
+from spacy_nested.appositions.links import Chain, chain_links, choose_links, join, to_links
+from spacy_nested.appositions.registry import Needs, Resources, register_system
+from spacy_nested.appositions.syntax.analysis import Analysis
 from spacy_nested.appositions.syntax.arrays import Array, rank_in_groups
-from spacy_nested.appositions.syntax.candidates import Candidates
-from spacy_nested.appositions.syntax.labels import Entity, describes
-from spacy_nested.appositions.syntax.text import Text
+from spacy_nested.appositions.syntax.candidates import Candidates, find_candidates
+from spacy_nested.appositions.syntax.labels import EntityType, describes
 from spacy_nested.english.gazetteers import Gazetteer
 from spacy_nested.english.specificity import Specificity
 
-NAMED_TYPES = (Entity.PERSON, Entity.ORGANIZATION, Entity.LOCATION)
+NAMED_TYPES = (EntityType.PERSON, EntityType.ORGANIZATION, EntityType.LOCATION)
 MAX_ATTRS = 3
 
 
-def apply_rules(text: Text, candidates: Candidates) -> list[Link]:
+def find_allowed(analysis: Analysis, resources: Resources) -> Candidates:
+    """The candidates that pass the sibling constraint, unless it is switched off."""
+    candidates = find_candidates(analysis)
+    return candidates[candidates.are_siblings | (not resources.settings.syntactic_constraint)]
+
+
+@register_system("rule", Needs.TAGS | Needs.PARSE)
+def apply_rules(analysis: Analysis, resources: Resources) -> list[Chain]:
     """A named HEAD, an ATTR whose head is in the gazetteer for its type, and more on each side."""
+    if not len(candidates := find_allowed(analysis, resources)):
+        return []
     phrases, left, right = candidates.phrases, candidates.left, candidates.right
-    specificity = text.heads.rank(phrases.start, phrases.end)
-    entity = text.to_entities(text.find_labels(phrases.start, phrases.end))
+    specificity = analysis.heads.rank(phrases.start, phrases.end)
+    entity = analysis.to_entities(analysis.find_labels(phrases.start, phrases.end))
     is_name = specificity == Specificity.NAME
     head_type = entity * (is_name & numpy.isin(entity, NAMED_TYPES))
     # Two names in a row are a list, so a name is never an ATTR.
-    gazetteer = text.tokens.gazetteer[text.heads.find(phrases.start, phrases.end)] * ~is_name
+    gazetteer = (
+        analysis.tokens.gazetteer[analysis.heads.find(phrases.start, phrases.end)] * ~is_name
+    )
 
     def suits(attr: Array, types: Array) -> Array:
         is_role = gazetteer[attr] & Gazetteer.PERSON.value > 0  # "the champion, Apple"
@@ -39,7 +51,7 @@ def apply_rules(text: Text, candidates: Candidates) -> list[Link]:
         further = suits(right, attr_type[left]) | suits(left, attr_type[right])
         is_best |= is_preferred(candidates, support, further)
     left_is_head = (numpy.sign(specificity[left] - specificity[right]) + 1) / 2
-    return choose_links(candidates[is_best], support[is_best], left_is_head[is_best])
+    return chain_links(choose_links(candidates[is_best], support[is_best], left_is_head[is_best]))
 
 
 def is_preferred(candidates: Candidates, support: Array, is_allowed: Array) -> Array:
@@ -48,9 +60,11 @@ def is_preferred(candidates: Candidates, support: Array, is_allowed: Array) -> A
     return is_allowed & (rank_in_groups(candidates.junction, allowed_support) == 0)
 
 
-def accept_all(text: Text, candidates: Candidates) -> list[Chain]:
+@register_system("adjacent", Needs.TAGS | Needs.PARSE)
+def accept_all(analysis: Analysis, resources: Resources) -> list[Chain]:
     """Every candidate as an apposition of its own, so that its recall is the candidates'."""
-    specificity = text.heads.rank(candidates.phrases.start, candidates.phrases.end)
+    candidates = find_allowed(analysis, resources)
+    specificity = analysis.heads.rank(candidates.phrases.start, candidates.phrases.end)
     left_is_head = specificity[candidates.left] >= specificity[candidates.right]
     links = to_links(candidates, left_is_head.astype(float), numpy.ones(len(candidates)))
     return [join([link]) for link in links]

@@ -6,6 +6,8 @@ from typing import Any
 import numpy
 
 Array = numpy.typing.NDArray[Any]
+# A start and an exclusive end among the rows of `Tokens`.
+RowRange = tuple[int, int]
 
 
 def translate(keys: Array, function: Callable[[int], Any]) -> Array:
@@ -42,13 +44,6 @@ def reduce_ranges(ufunc: numpy.ufunc, values: Array, starts: Array, ends: Array)
     return reduced
 
 
-def expand(starts: Array, counts: Array) -> tuple[Array, Array]:
-    """Every member of each `range(start, start + count)`, after the number of its range."""
-    owners = numpy.repeat(numpy.arange(len(counts)), counts)
-    offsets = numpy.arange(len(owners)) - (numpy.cumsum(counts) - counts)[owners]
-    return owners, starts[owners] + offsets
-
-
 def rank_in_groups(groups: Array, priorities: Array) -> Array:
     """0 for the highest priority in each group, 1 for the next, and so on."""
     order = numpy.lexsort((-priorities, groups))
@@ -60,7 +55,7 @@ def rank_in_groups(groups: Array, priorities: Array) -> Array:
 def look_up(keys: Array, values: Array, wanted: Array) -> Array:
     """The values of sorted `keys`, and zero for a wanted key that is not among them."""
     if not len(keys):
-        return numpy.zeros(len(wanted), dtype=values.dtype)
+        return numpy.zeros(wanted.shape, dtype=values.dtype)
     found = numpy.searchsorted(keys, wanted).clip(max=len(keys) - 1)
     return values[found] * (keys[found] == wanted)
 

@@ -6,18 +6,18 @@ from typing import Self
 
 import numpy
 
+from spacy_nested.appositions.syntax.analysis import Analysis
 from spacy_nested.appositions.syntax.arrays import (
     Array,
-    expand,
     next_where,
     rank_in_groups,
     reduce_ranges,
     shift,
 )
-from spacy_nested.appositions.syntax.labels import Pause, Word
+from spacy_nested.appositions.syntax.labels import Pause, WordClass
 from spacy_nested.appositions.syntax.phrases import Phrases, find_phrases
-from spacy_nested.appositions.syntax.text import Text
 from spacy_nested.appositions.syntax.tokens import Form, Tokens
+from spacy_nested.hypergraph.ranges import unroll
 
 # These three bound the candidates at each pause, so that their number is linear.
 MAX_GAP = 6
@@ -67,21 +67,22 @@ class Candidates:
         return self.arc <= Arc.SAME_GOVERNOR
 
 
-def find_candidates(text: Text) -> Candidates:
-    tokens, phrases = text.tokens, find_phrases(text)
+def find_candidates(analysis: Analysis) -> Candidates:
+    tokens, phrases = analysis.tokens, find_phrases(analysis)
     lasts, firsts = find_junctions(tokens)
     left_order, left_at, left_counts = gather(phrases.last, phrases.support, lasts)
     right_order, right_at, right_counts = gather(phrases.first, phrases.support, firsts)
-    junctions, number = expand(numpy.zeros_like(lasts), left_counts * right_counts)
+    junctions, number = unroll(left_counts * right_counts)
     left = left_order[left_at[junctions] + number // right_counts[junctions]]
     right = right_order[right_at[junctions] + number % right_counts[junctions]]
     is_apart = phrases.end[left] <= phrases.start[right]
 
     used, pairs = numpy.unique([left[is_apart], right[is_apart]], return_inverse=True)
     phrases, (left, right) = phrases[used], pairs.reshape(2, -1)
-    root = text.tree.find_roots(phrases.start, phrases.end)
+    root = analysis.parse.find_roots(phrases.start, phrases.end)
     pause = name_gaps(tokens, phrases.end[left], phrases.start[right])
-    return Candidates(phrases, root, left, right, pause, relate(text, phrases, root, left, right))
+    arc = relate(analysis, phrases.start, phrases.end, root, left, right)
+    return Candidates(phrases, root, left, right, pause, arc)
 
 
 def find_junctions(tokens: Tokens) -> tuple[Array, Array]:
@@ -92,7 +93,11 @@ def find_junctions(tokens: Tokens) -> tuple[Array, Array]:
     word = tokens.word
     can_follow = tokens.has(Form.CAPITALIZED | Form.DEFINITE) | tokens.is_nominal
     is_close = tokens.is_nominal[lasts] & can_follow[firsts]
-    is_close &= (word[lasts] == Word.NOUN) | (word[lasts] == Word.NAME) | ~tokens.is_nominal[firsts]
+    is_close &= (
+        (word[lasts] == WordClass.NOUN)
+        | (word[lasts] == WordClass.NAME)
+        | ~tokens.is_nominal[firsts]
+    )
     keep = numpy.where(firsts - lasts == 1, is_close, firsts - lasts <= MAX_GAP + 1)
 
     # In "Pierre L'Enfant (1704–1787), a painter" the brackets are skipped.
@@ -100,16 +105,18 @@ def find_junctions(tokens: Tokens) -> tuple[Array, Array]:
     closes = next_where(tokens.pause == Pause.CLOSE)[opens]
     is_aside = (closes - opens <= MAX_ASIDE) & (shift(tokens.pause, 1)[closes] == Pause.COMMA)
     is_aside &= (tokens.next_word[opens] < closes) & (tokens.pause[opens - 1] == Pause.NONE)
-    is_aside &= next_where(word == Word.BREAK)[opens] > closes
+    is_aside &= next_where(word == WordClass.BREAK)[opens] > closes
     return (
         numpy.concatenate([lasts[keep], opens[is_aside] - 1]),
         numpy.concatenate([firsts[keep], tokens.next_word[closes[is_aside]]]),
     )
 
 
-def gather(edges: Array, support: Array, wanted: Array) -> tuple[Array, Array, Array]:
+def gather(
+    edges: Array, support: Array, wanted: Array, limit: int = MAX_BOUNDS
+) -> tuple[Array, Array, Array]:
     """The best phrases by edge, and for each wanted edge where its phrases begin and how many."""
-    best = numpy.flatnonzero(rank_in_groups(edges, support) < MAX_BOUNDS)
+    best = numpy.flatnonzero(rank_in_groups(edges, support) < limit)
     order = best[numpy.argsort(edges[best], kind="stable")]
     begins, ends = (numpy.searchsorted(edges[order], wanted, side) for side in ("left", "right"))
     return order, begins, ends - begins
@@ -123,18 +130,19 @@ def name_gaps(tokens: Tokens, starts: Array, ends: Array) -> Array:
     return numpy.where(is_empty, Pause.NONE, numpy.where(skips, Pause.COMMA, pause))
 
 
-def relate(text: Text, phrases: Phrases, root: Array, left: Array, right: Array) -> Array:
-    governor, sentence = text.tree.governor[root], text.tokens.sentence_start[root]
+def relate(
+    analysis: Analysis, start: Array, end: Array, root: Array, left: Array, right: Array
+) -> Array:
+    """The `Arc` of each pair. `left` and `right` are positions in the three columns."""
+    governor, sentence = analysis.parse.governor[root], analysis.tokens.sentence_start[root]
     above_left, above_right = governor[left], governor[right]
     tests = {
         Arc.OTHER_SENTENCE: sentence[left] != sentence[right],
         Arc.LEFT_GOVERNS: above_right == root[left],
         Arc.RIGHT_GOVERNS: above_left == root[right],
         Arc.SAME_GOVERNOR: above_left == above_right,
-        Arc.GOVERNED_INSIDE_LEFT: (phrases.start[left] <= above_right)
-        & (above_right < phrases.end[left]),
-        Arc.GOVERNED_INSIDE_RIGHT: (phrases.start[right] <= above_left)
-        & (above_left < phrases.end[right]),
-        Arc.GOVERNED_FROM_BEFORE: above_right < phrases.start[left],
+        Arc.GOVERNED_INSIDE_LEFT: (start[left] <= above_right) & (above_right < end[left]),
+        Arc.GOVERNED_INSIDE_RIGHT: (start[right] <= above_left) & (above_left < end[right]),
+        Arc.GOVERNED_FROM_BEFORE: above_right < start[left],
     }
     return numpy.select(list(tests.values()), list(map(int, tests)), int(Arc.GOVERNED_FROM_AFTER))

@@ -3,7 +3,7 @@
 import numpy
 
 from spacy_nested.appositions.syntax.arrays import Array, next_where, shift
-from spacy_nested.appositions.syntax.labels import Word
+from spacy_nested.appositions.syntax.labels import WordClass
 from spacy_nested.appositions.syntax.tokens import Form, Tokens
 from spacy_nested.english.gazetteers import Gazetteer
 from spacy_nested.english.specificity import Specificity
@@ -15,16 +15,16 @@ class HeadFinder:
     def __init__(self, tokens: Tokens):
         self.tokens = tokens
         following = shift(tokens.word, 1)
-        goes_on = shift(tokens.is_nominal, 1) & (following != Word.PRONOUN)
-        goes_on |= (following == Word.POSSESSIVE) | (following == Word.HYPHEN)
-        goes_on |= (following == Word.ADJECTIVE) & shift(tokens.is_nominal, 2)
+        goes_on = shift(tokens.is_nominal, 1) & (following != WordClass.PRONOUN)
+        goes_on |= (following == WordClass.POSSESSIVE) | (following == WordClass.HYPHEN)
+        goes_on |= (following == WordClass.ADJECTIVE) & shift(tokens.is_nominal, 2)
         self._next_head = next_where(tokens.is_nominal & ~goes_on)
-        self._next_possessive = next_where(tokens.word == Word.POSSESSIVE)
-        is_quantity = tokens.has(Form.PARTITIVE) | (tokens.word == Word.NUMBER)
+        self._next_possessive = next_where(tokens.word == WordClass.POSSESSIVE)
+        is_quantity = tokens.has(Form.PARTITIVE) | (tokens.word == WordClass.NUMBER)
         self._is_partitive = is_quantity & shift(tokens.reads("of"), 1)
 
         # GUM tags "Prime Minister" as a name. "Stephen King" is one, and "the King" is not.
-        is_name = tokens.word == Word.NAME
+        is_name = tokens.word == WordClass.NAME
         is_surname = (tokens.gazetteer & Gazetteer.SURNAME.value > 0) & shift(is_name, -1)
         is_title = (tokens.gazetteer & Gazetteer.TITLE.value > 0) & ~(is_name & is_surname)
         self.is_role = is_title | ((tokens.gazetteer & Gazetteer.ROLE.value > 0) & ~is_name)
@@ -46,7 +46,7 @@ class HeadFinder:
         tests = {
             Specificity.INDEFINITE: is_indefinite,
             Specificity.NAME: self._is_name[heads],
-            Specificity.PRONOUN: tokens.word[heads] == Word.PRONOUN,
+            Specificity.PRONOUN: tokens.word[heads] == WordClass.PRONOUN,
             Specificity.DEFINITE: is_definite | (self._next_possessive[first] < heads),
         }
         return numpy.select(list(tests.values()), list(map(int, tests)), int(Specificity.OTHER))

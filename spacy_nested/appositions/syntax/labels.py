@@ -9,7 +9,7 @@ from spacy_nested.english.gazetteers import Gazetteer
 from spacy_nested.english.name_words import PERSON_LABELS, words
 
 
-class Word(IntEnum):
+class WordClass(IntEnum):
     OTHER = 0
     BREAK = 1  # The edge of a document or a paragraph.
     NAME = 2
@@ -45,7 +45,7 @@ class Pause(IntEnum):
     AGE = 10
 
 
-class Entity(IntEnum):
+class EntityType(IntEnum):
     NONE = 0
     PERSON = 1
     ORGANIZATION = 2
@@ -62,21 +62,21 @@ def invert(table: dict[int, str]) -> dict[str, int]:
 # Penn Treebank tags, then universal ones.
 WORD_OF_TAG = invert(
     {
-        Word.NAME: "NNP NNPS PROPN",
-        Word.NOUN: "NN NNS FW ADD NOUN",
-        Word.NUMBER: "CD $ NUM",
-        Word.PRONOUN: "PRP PRON",
-        Word.DETERMINER: "DT PDT PRP$ DET",
-        Word.POSSESSIVE: "POS",
-        Word.ADJECTIVE: "JJ JJR JJS AFX ADJ",
-        Word.ADVERB: "RB RBR RBS ADV",
-        Word.PREPOSITION: "IN TO ADP SCONJ",
-        Word.CONJUNCTION: "CC CCONJ",
-        Word.FINITE_VERB: "VBD VBP VBZ MD AUX",
-        Word.VERB: "VB VBG VBN VERB",
-        Word.RELATIVE: "WP WP$ WDT WRB",
-        Word.PUNCTUATION: ". , : `` '' -LRB- -RRB- NFP PUNCT",
-        Word.HYPHEN: "HYPH",
+        WordClass.NAME: "NNP NNPS PROPN",
+        WordClass.NOUN: "NN NNS FW ADD NOUN",
+        WordClass.NUMBER: "CD $ NUM",
+        WordClass.PRONOUN: "PRP PRON",
+        WordClass.DETERMINER: "DT PDT PRP$ DET",
+        WordClass.POSSESSIVE: "POS",
+        WordClass.ADJECTIVE: "JJ JJR JJS AFX ADJ",
+        WordClass.ADVERB: "RB RBR RBS ADV",
+        WordClass.PREPOSITION: "IN TO ADP SCONJ",
+        WordClass.CONJUNCTION: "CC CCONJ",
+        WordClass.FINITE_VERB: "VBD VBP VBZ MD AUX",
+        WordClass.VERB: "VB VBG VBN VERB",
+        WordClass.RELATIVE: "WP WP$ WDT WRB",
+        WordClass.PUNCTUATION: ". , : `` '' -LRB- -RRB- NFP PUNCT",
+        WordClass.HYPHEN: "HYPH",
     }
 )
 PAUSE_OF_TEXT = invert(
@@ -94,11 +94,11 @@ PAUSE_OF_TEXT = invert(
 # GUM, OntoNotes, ACE and CoNLL types, in lower case.
 ENTITY_OF_LABEL = invert(
     {
-        Entity.PERSON: " ".join(PERSON_LABELS),
-        Entity.ORGANIZATION: "organization organisation org",
-        Entity.LOCATION: "place location gpe loc fac",
-        Entity.TIME: "time date",
-        Entity.QUANTITY: "quantity cardinal money percent ordinal",
+        EntityType.PERSON: " ".join(PERSON_LABELS),
+        EntityType.ORGANIZATION: "organization organisation org",
+        EntityType.LOCATION: "place location gpe loc fac",
+        EntityType.TIME: "time date",
+        EntityType.QUANTITY: "quantity cardinal money percent ordinal",
     }
 )
 # Dependents to the left of a noun that are no part of its phrase. Under UD a noun also governs
@@ -126,7 +126,11 @@ MARK_SEPARATOR = "+"
 
 
 def entity_of(label: str) -> int:
-    return ENTITY_OF_LABEL.get(label.lower(), Entity.OTHER.value) if label else Entity.NONE.value
+    return (
+        ENTITY_OF_LABEL.get(label.lower(), EntityType.OTHER.value)
+        if label
+        else EntityType.NONE.value
+    )
 
 
 def relation_of(dep: str) -> str:
@@ -136,9 +140,9 @@ def relation_of(dep: str) -> str:
 
 
 def describes(gazetteers: Array, entities: Array) -> Array:
-    """Whether each word is in the gazetteer for the `Entity` type beside it."""
-    wanted = numpy.zeros(len(Entity), dtype=numpy.int64)
-    wanted[Entity.PERSON] = Gazetteer.PERSON | Gazetteer.TITLE
-    wanted[Entity.ORGANIZATION] = Gazetteer.ORGANIZATION
-    wanted[Entity.LOCATION] = Gazetteer.LOCATION
+    """Whether each word is in the gazetteer for the `EntityType` type beside it."""
+    wanted = numpy.zeros(len(EntityType), dtype=numpy.int64)
+    wanted[EntityType.PERSON] = Gazetteer.PERSON | Gazetteer.TITLE
+    wanted[EntityType.ORGANIZATION] = Gazetteer.ORGANIZATION
+    wanted[EntityType.LOCATION] = Gazetteer.LOCATION
     return gazetteers & wanted[entities] > 0

@@ -1,11 +1,12 @@
 """The mentions and near misses of a batch, by row."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from itertools import chain
 from typing import Self
 
 import numpy
 
-from spacy_nested.annotations import KINDS, Mention, get_mentions, get_near_misses
+from spacy_nested.annotations import KINDS, Bounds, Mention, get_mentions, get_near_misses
 from spacy_nested.appositions.syntax.arrays import Array, look_up
 from spacy_nested.appositions.syntax.tokens import Tokens
 
@@ -26,26 +27,31 @@ def unpack(keys: Array) -> tuple[Array, Array]:
 
 @dataclass(frozen=True, slots=True)
 class ScoredSpans:
-    """One entry per distinct range, in order of `keys`. A gold mention's confidence is 1."""
+    """One entry per distinct range, in order of `keys`. A gold mention's confidence is 1.
+
+    `heads` and `names` are packed like `keys`, and 0 where there is none.
+    """
 
     keys: Array
     confidences: Array
     labels: Array
     kinds: Array
+    heads: Array
+    names: Array
 
     @classmethod
-    def read(cls, tokens: Tokens, key: str) -> Self:
+    def read(cls, tokens: Tokens, key: str, *, names_by_rule: bool) -> Self:
         # Plain columns leave the garbage collector no tuples to scan.
         columns: list[list] = [[] for _ in Mention._fields]
         counts = []
         for doc in tokens.docs:
-            spans = get_mentions(doc, key, names=False) + get_near_misses(doc, key)
+            spans = get_mentions(doc, key, names=names_by_rule) + get_near_misses(doc, key)
             counts.append(len(spans))
             for column, values in zip(columns, zip(*spans, strict=True), strict=False):
                 column.extend(values)
         if not any(counts):
-            return cls(*(numpy.zeros(0, dtype) for dtype in ("i8", "f8", "u8", "i8")))
-        starts, ends, labels, _, kinds, confidences, *_ = columns
+            return cls(*(numpy.zeros(0, dtype) for dtype in ("i8", "f8", "u8", "i8", "i8", "i8")))
+        starts, ends, labels, heads, kinds, confidences, names, *_ = columns
         doc_numbers = numpy.repeat(numpy.arange(len(counts)), counts)
         first, last = (tokens.rows(doc_numbers, numpy.array(side)) for side in (starts, ends))
         scores = numpy.nan_to_num(numpy.array(confidences, dtype=float), nan=1.0)
@@ -54,17 +60,34 @@ class ScoredSpans:
         keys, best = numpy.unique(pack(first, last)[order], return_index=True)
         # A saved Doc does not bring the labels of its near misses to a new vocab.
         label_ids = {label: tokens.strings.add(label) for label in set(labels)}
+
+        def pack_parts(bounds: list[Bounds | None]) -> Array:
+            flat = chain.from_iterable(part or (0, 0) for part in bounds)
+            rows = tokens.rows(doc_numbers, numpy.fromiter(flat, numpy.int64).reshape(-1, 2).T)
+            return (pack(*rows) * (rows[0] < rows[1]))[order[best]]
+
         return cls(
             keys,
             scores[order[best]],
             numpy.fromiter(map(label_ids.get, labels), numpy.uint64)[order[best]],
             numpy.fromiter(map(KIND_NUMBERS.get, kinds), numpy.int64)[order[best]],
+            pack_parts(heads),
+            pack_parts(names),
         )
 
+    def __getitem__(self, index: Array) -> Self:
+        return type(self)(*(getattr(self, column.name)[index] for column in fields(self)))
+
     def likely(self) -> Self:
-        keep = self.confidences >= LIKELY_CONFIDENCE
-        columns = (self.keys, self.confidences, self.labels, self.kinds)
-        return type(self)(*(column[keep] for column in columns))
+        return self[self.confidences >= LIKELY_CONFIDENCE]
+
+    def merge(self, other: Self) -> Self:
+        """With the spans of `other`, in any order. Of equal ranges the first is kept."""
+        names = (column.name for column in fields(self))
+        both = type(self)(
+            *(numpy.concatenate([getattr(self, name), getattr(other, name)]) for name in names)
+        )
+        return both[numpy.unique(both.keys, return_index=True)[1]]
 
     def inside(self, start: int, end: int) -> list[tuple[int, int, int]]:
         """The start, end and label of each span in the range."""

@@ -5,11 +5,10 @@ from typing import Self
 
 import numpy
 
+from spacy_nested.appositions.syntax.analysis import Analysis
 from spacy_nested.appositions.syntax.arrays import Array, next_where
-from spacy_nested.appositions.syntax.labels import Pause, Word
+from spacy_nested.appositions.syntax.labels import Pause, WordClass
 from spacy_nested.appositions.syntax.mentions import MAX_PHRASE_LENGTH, pack, unpack
-from spacy_nested.appositions.syntax.text import Text
-from spacy_nested.appositions.syntax.tokens import Tokens
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,36 +37,39 @@ class Phrases:
         )
 
 
-def find_phrases(text: Text) -> Phrases:
-    tokens = text.tokens
-    starts, ends, fits = text.tree.find_phrases()
+def find_phrases(analysis: Analysis) -> Phrases:
+    tokens = analysis.tokens
+    starts, ends, fits = analysis.parse.find_phrases()
     is_range = starts < ends
     starts, ends, fits = starts[is_range], ends[is_range], fits[is_range]
-    parsed, ents = pack(starts, close_brackets(tokens, starts, ends)), pack(*tokens.ent_bounds)
+    parsed, ents = (
+        pack(starts, close_brackets(tokens.pause, starts, ends)),
+        pack(*tokens.ent_bounds),
+    )
     keys, inverse = numpy.unique(
-        numpy.concatenate([parsed, ents, text.mentions.keys]), return_inverse=True
+        numpy.concatenate([parsed, ents, analysis.mentions.keys]), return_inverse=True
     )
     fit, is_ent = numpy.zeros((2, len(keys)), dtype=numpy.int64)
     numpy.maximum.at(fit, inverse[: len(parsed)], fits)
     is_ent[inverse[len(parsed) : len(parsed) + len(ents)]] = 1
     starts, ends = unpack(keys)
     first, last = tokens.next_word[starts], tokens.previous_word[ends - 1]
-    confidence = text.mentions.confidence_of(starts, ends)
-    depth = count_open_brackets(tokens)
+    confidence = analysis.mentions.confidence_of(starts, ends)
+    depth = count_open_brackets(tokens.pause)
     is_phrase = (first <= last) & (ends - starts <= MAX_PHRASE_LENGTH)
-    is_phrase &= (tokens.word[first] != Word.RELATIVE) & (depth[starts - 1] == depth[ends - 1])
-    is_phrase &= next_where(tokens.word == Word.BREAK)[starts] >= ends
+    is_phrase &= (tokens.word[first] != WordClass.RELATIVE) & (depth[starts - 1] == depth[ends - 1])
+    is_phrase &= next_where(tokens.word == WordClass.BREAK)[starts] >= ends
     return Phrases(starts, ends, first, last, fit, confidence, is_ent)[is_phrase]
 
 
-def count_open_brackets(tokens: Tokens) -> Array:
-    return numpy.cumsum((tokens.pause == Pause.OPEN).astype(int) - (tokens.pause == Pause.CLOSE))
+def count_open_brackets(pause: Array) -> Array:
+    return numpy.cumsum((pause == Pause.OPEN).astype(int) - (pause == Pause.CLOSE))
 
 
-def close_brackets(tokens: Tokens, starts: Array, ends: Array) -> Array:
+def close_brackets(pause: Array, starts: Array, ends: Array) -> Array:
     """The ends, moved past a closing quote or bracket whose partner is inside the phrase."""
-    is_quote = tokens.pause == Pause.QUOTE
+    is_quote = pause == Pause.QUOTE
     quotes = numpy.cumsum(is_quote)
     ends = ends + (is_quote[ends] & ((quotes[ends - 1] - quotes[starts - 1]) % 2 == 1))
-    depth = count_open_brackets(tokens)
-    return ends + ((tokens.pause[ends] == Pause.CLOSE) & (depth[ends - 1] > depth[starts - 1]))
+    depth = count_open_brackets(pause)
+    return ends + ((pause[ends] == Pause.CLOSE) & (depth[ends - 1] > depth[starts - 1]))

@@ -19,7 +19,7 @@ from spacy_nested.appositions.syntax.arrays import (
     shift,
     translate,
 )
-from spacy_nested.appositions.syntax.labels import Pause, Word
+from spacy_nested.appositions.syntax.labels import Pause, WordClass
 
 ATTRS = [ORTH, LOWER, TAG_ATTR, POS, DEP, HEAD, SENT_START, ENT_IOB, ENT_TYPE, SPACY, IS_SPACE]
 OLDEST_AGE = 115
@@ -74,7 +74,7 @@ class Tokens:
         is_kept = is_break | ~is_space
         self._positions = numpy.flatnonzero(is_kept)
         self._rows_before = numpy.concatenate([[0], numpy.cumsum(is_kept)])
-        is_break = is_break[is_kept]
+        self.is_break = is_break = is_break[is_kept]
 
         columns = numpy.ascontiguousarray(table[is_kept].T)
         self.orth, self.lower, self.tag, pos, self.dep, _, starts, iob, ent, spacy, _ = columns
@@ -92,12 +92,13 @@ class Tokens:
             translate(tags, lambda key: labels.WORD_OF_TAG.get(strings[key], 0))
             for tags in (self.tag, pos)
         )
-        self.word = numpy.where(is_break, Word.BREAK, numpy.where(by_tag, by_tag, by_pos))
+        self.word = numpy.where(is_break, WordClass.BREAK, numpy.where(by_tag, by_tag, by_pos))
         # Taggers read "(WHO)", "(US)" and "(IT)" as pronouns.
         is_bracketed = (shift(pause, -1) == Pause.OPEN) & (shift(pause, 1) == Pause.CLOSE)
-        is_acronym = is_bracketed & self.has(Form.CAPITALS) & (self.word != Word.NOUN)
-        self.word[is_acronym], self.tag[is_acronym] = Word.NAME, strings.add("NNP")
-        self.pause = self._find_pauses(pause)
+        is_acronym = is_bracketed & self.has(Form.CAPITALS) & (self.word != WordClass.NOUN)
+        self.word[is_acronym], self.tag[is_acronym] = WordClass.NAME, strings.add("NNP")
+        self.spelt_pause = pause
+        self.pause = self._find_pauses()
         self.next_word = next_where(self.pause == Pause.NONE)
         self.previous_word = previous_where(self.pause == Pause.NONE)
 
@@ -122,6 +123,11 @@ class Tokens:
     def doc_number(self, rows: int | Array) -> Any:
         return numpy.searchsorted(self._doc_offsets, self._positions[rows], side="right") - 1
 
+    def token_indices(self) -> Array:
+        """Each row's place among the tokens of all the Docs, or -1 for a BREAK."""
+        docs_before = numpy.searchsorted(self._doc_offsets, self._positions, side="right")
+        return numpy.where(self.is_break, -1, self._positions - docs_before)
+
     def span(self, start: int, end: int, label: int | str = 0) -> Span:
         number = self.doc_number(start)
         first, last = self._positions[[start, end - 1]] - self._doc_offsets[number]
@@ -129,7 +135,11 @@ class Tokens:
 
     @cached_property
     def is_nominal(self) -> Array:
-        return (self.word >= Word.NAME) & (self.word <= Word.PRONOUN) & (self.pause == Pause.NONE)
+        return (
+            (self.word >= WordClass.NAME)
+            & (self.word <= WordClass.PRONOUN)
+            & (self.pause == Pause.NONE)
+        )
 
     @cached_property
     def ent_bounds(self) -> tuple[Array, Array]:
@@ -144,15 +154,13 @@ class Tokens:
         rows, own = self._rows_before[governors], numpy.arange(len(is_break))
         return numpy.where(is_kept[governors] & ~is_break & ~is_break[rows], rows, own)
 
-    def _find_pauses(self, pause: Array) -> Array:
-        """Settles the pauses that depend on their neighbours."""
-        pause = pause * (self.word != Word.POSSESSIVE)
+    def settle_pauses(self, pause: Array, is_adverb: Array) -> tuple[Array, Array]:
+        """Each row's `Pause` once its neighbours are considered, and which rows are hyphens."""
         is_digits = self.has(Form.DIGITS)
         is_joined = ~self.is_spaced & ~shift(self.is_spaced, -1)
         is_range = shift(is_digits, -1) & shift(is_digits, 1)
         is_hyphen = (pause == Pause.DASH) & is_joined & (self.reads("-", "–") | is_range)
-        pause[is_hyphen] = Pause.NONE
-        self.word[is_hyphen] = Word.HYPHEN
+        pause = pause * ~is_hyphen
 
         note = numpy.flatnonzero(
             is_digits & shift(self.reads("["), -1) & shift(self.reads("]"), 1),
@@ -163,22 +171,31 @@ class Tokens:
         that_is = opens & self.reads("that") & shift(self.reads("is"), 1)
         that_is &= shift(pause, 2) == Pause.COMMA
         is_language = (shift(pause, -1) == Pause.OPEN) & (shift(pause, 1) == Pause.COLON)
-        is_adverb = (self.word == Word.ADVERB) & ~shift(is_hyphen, 1)
-        is_connector = opens & (is_adverb | is_language) & (self.word != Word.BREAK)
+        is_adverb = is_adverb & ~is_hyphen & ~shift(is_hyphen, 1)
+        is_connector = opens & (is_adverb | is_language) & ~self.is_break
         pause[is_connector | that_is | shift(that_is, -1)] = Pause.CONNECTOR
-        pause[self._find_ages(pause)] = Pause.AGE
-        return pause
+        return pause, is_hyphen
 
-    def _find_ages(self, pause: Array) -> Array:
-        """The rows of "38", "aged 38" or "38 years old", set off from a noun by pauses."""
+    def find_age_ranges(self) -> tuple[Array, Array]:
+        """The starts and ends of "38", "aged 38" and "38 years old", where pauses set them off."""
         numbers = numpy.flatnonzero(self.has(Form.COULD_BE_AGE))
         starts = numbers - self.reads("aged", "age")[numbers - 1]
         starts -= self.reads("now", "then")[starts - 1]
         has_years = self.reads("years", "year") & shift(self.reads("old"), 1)
         ends = numbers + 1 + 2 * has_years[numbers + 1]
-        closes = self.reads(",", ".", ";", ")") | (self.word == Word.BREAK)
-        follows_noun = numpy.isin(self.word[starts - 2], (Word.NAME, Word.NOUN))
-        is_set_off = follows_noun & self.reads(",", "(")[starts - 1] & closes[ends]
+        closes = self.reads(",", ".", ";", ")") | self.is_break
+        is_set_off = self.reads(",", "(")[starts - 1] & closes[ends]
+        return starts[is_set_off], ends[is_set_off]
+
+    def _find_pauses(self) -> Array:
+        """With the help of tags. An age after a noun is a pause too."""
+        pause, is_hyphen = self.settle_pauses(
+            self.spelt_pause * (self.word != WordClass.POSSESSIVE), self.word == WordClass.ADVERB
+        )
+        self.word[is_hyphen] = WordClass.HYPHEN
+        starts, ends = self.find_age_ranges()
+        follows_noun = numpy.isin(self.word[starts - 2], (WordClass.NAME, WordClass.NOUN))
         changes = numpy.zeros(len(pause), dtype=numpy.int64)
-        changes[starts[is_set_off]], changes[ends[is_set_off]] = 1, -1
-        return numpy.cumsum(changes) > 0
+        changes[starts[follows_noun]], changes[ends[follows_noun]] = 1, -1
+        pause[numpy.cumsum(changes) > 0] = Pause.AGE
+        return pause

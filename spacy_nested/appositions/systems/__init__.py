@@ -1,1 +1,1 @@
-"""The classifiers that choose among candidates."""
+"""The systems meant for use: `neural`, and the log-linear `joint`."""

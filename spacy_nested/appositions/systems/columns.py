@@ -3,6 +3,7 @@
 import numpy
 
 from spacy_nested.appositions.acronyms import find_acronyms
+from spacy_nested.appositions.syntax.analysis import Analysis
 from spacy_nested.appositions.syntax.arrays import (
     Array,
     look_up,
@@ -12,10 +13,9 @@ from spacy_nested.appositions.syntax.arrays import (
     shift,
 )
 from spacy_nested.appositions.syntax.candidates import Candidates
-from spacy_nested.appositions.syntax.labels import Pause, Word, describes
+from spacy_nested.appositions.syntax.labels import Pause, WordClass, describes
 from spacy_nested.appositions.syntax.mentions import pack, unpack
 from spacy_nested.appositions.syntax.phrases import Phrases
-from spacy_nested.appositions.syntax.text import Text
 from spacy_nested.appositions.syntax.tokens import Form, Tokens
 from spacy_nested.english.gazetteers import Gazetteer
 
@@ -27,17 +27,22 @@ LENGTH_STEPS = [2, 3, 4, 6, 9, 14, 22]
 LIST_REACH = 12
 
 
-def describe_phrases(text: Text, candidates: Candidates) -> Columns:
-    tokens, tree, phrases, root = text.tokens, text.tree, candidates.phrases, candidates.root
+def describe_phrases(analysis: Analysis, candidates: Candidates) -> Columns:
+    tokens, parse, phrases, root = (
+        analysis.tokens,
+        analysis.parse,
+        candidates.phrases,
+        candidates.root,
+    )
     start, end, first, last = phrases.start, phrases.end, phrases.first, phrases.last
-    head, label = text.heads.find(start, end), text.find_labels(start, end)
-    entity = text.to_entities(label)
+    head, label = analysis.heads.find(start, end), analysis.find_labels(start, end)
+    entity = analysis.to_entities(label)
     # Each pause is a class of its own, whatever its tag.
-    token_class = numpy.where(tokens.pause, tokens.pause + len(Word), tokens.word)
+    token_class = numpy.where(tokens.pause, tokens.pause + len(WordClass), tokens.word)
     is_plain = (tokens.pause != Pause.QUOTE) & (tokens.pause != Pause.NOTE)
     before, after = previous_where(is_plain)[start - 1], next_where(is_plain)[end]
     context = numpy.where(tokens.is_nominal, tokens.word.astype(numpy.uint64), tokens.lower)
-    is_finite = tokens.word == Word.FINITE_VERB
+    is_finite = tokens.word == WordClass.FINITE_VERB
     sentence_start = tokens.sentence_start[start]
 
     def holds(mask: Array) -> Array:
@@ -55,34 +60,38 @@ def describe_phrases(text: Text, candidates: Candidates) -> Columns:
         "after_word": tokens.word[tokens.next_word[after]],
         "before_tag": context[before],
         "after_tag": context[after],
-        "beyond": token_class[after + (tokens.word[after] != Word.BREAK)],
+        "beyond": token_class[after + (tokens.word[after] != WordClass.BREAK)],
         "length": numpy.digitize(last + 1 - first, LENGTH_STEPS),
         "casing": describe_casing(tokens, phrases, head),
         "plural": is_plural(tokens, head),
         "has_comma": holds(tokens.pause == Pause.COMMA),
-        "has_conjunction": holds(tokens.word == Word.CONJUNCTION),
+        "has_conjunction": holds(tokens.word == WordClass.CONJUNCTION),
         "has_verb": holds(is_finite),
         "gazetteer": tokens.gazetteer[head] & ~Gazetteer.SURNAME.value,
         "label": label,
         "entity": entity,
-        "specificity": text.heads.rank(start, end),
-        "kind": look_up(text.mentions.keys, text.mentions.kinds, pack(start, end)),
-        "confidence": grade(text, start, phrases.confidence, CONFIDENCE_STEPS),
+        "specificity": analysis.heads.rank(start, end),
+        "kind": look_up(analysis.mentions.keys, analysis.mentions.kinds, pack(start, end)),
+        "confidence": grade(analysis, start, phrases.confidence, CONFIDENCE_STEPS),
         "is_ent": phrases.is_ent,
         "fit": phrases.fit,
-        "starts_agree": numpy.sign(tree.phrase_start[root] - first) + 1,
-        "relation": tree.relation[root],
-        "governor_word": tokens.word[tree.governor[root]],
+        "starts_agree": numpy.sign(parse.phrase_start[root] - first) + 1,
+        "relation": parse.relation[root],
+        "governor_word": tokens.word[parse.governor[root]],
         "is_fronted": (previous_where(is_finite)[start] < sentence_start)
-        * (1 + (tokens.word[sentence_start] == Word.PREPOSITION) + 2 * (sentence_start == start)),
-        **describe_lists(text, phrases, entity, before, after),
-        **describe_overlaps(text, phrases),
+        * (
+            1
+            + (tokens.word[sentence_start] == WordClass.PREPOSITION)
+            + 2 * (sentence_start == start)
+        ),
+        **describe_lists(analysis, phrases, entity, before, after),
+        **describe_overlaps(analysis, phrases),
     }
 
 
-def describe_pairs(text: Text, candidates: Candidates, phrases: Columns) -> Columns:
+def describe_pairs(analysis: Analysis, candidates: Candidates, phrases: Columns) -> Columns:
     """The pair's own columns, and those of its two phrases."""
-    tokens, left, right = text.tokens, candidates.left, candidates.right
+    tokens, left, right = analysis.tokens, candidates.left, candidates.right
     lefts, rights = candidates.phrases[left], candidates.phrases[right]
     pair = {
         f"{side}.{name}": column[index]
@@ -90,7 +99,7 @@ def describe_pairs(text: Text, candidates: Candidates, phrases: Columns) -> Colu
         for name, column in phrases.items()
     }
     is_labelled = (pair["l.label"] != 0) & (pair["r.label"] != 0)
-    whole = text.mentions.confidence_of(lefts.start, rights.end)
+    whole = analysis.mentions.confidence_of(lefts.start, rights.end)
     weaker = numpy.minimum(lefts.confidence, rights.confidence)
     gap = tokens.pause[lefts.end] * len(Pause) + tokens.pause[rights.start - 1]
     junction = candidates.junction
@@ -108,14 +117,14 @@ def describe_pairs(text: Text, candidates: Candidates, phrases: Columns) -> Colu
         "described": describes(pair["l.gazetteer"], pair["r.entity"]) * 2
         + describes(pair["r.gazetteer"], pair["l.entity"]),
         "acronym": find_acronyms(tokens, lefts, rights),
-        "whole": grade(text, lefts.start, whole, COARSE_CONFIDENCE_STEPS),
-        "weaker": grade(text, lefts.start, weaker, COARSE_CONFIDENCE_STEPS),
+        "whole": grade(analysis, lefts.start, whole, COARSE_CONFIDENCE_STEPS),
+        "weaker": grade(analysis, lefts.start, weaker, COARSE_CONFIDENCE_STEPS),
     }
 
 
-def grade(text: Text, rows: Array, confidences: Array, steps: list[float]) -> Array:
+def grade(analysis: Analysis, rows: Array, confidences: Array, steps: list[float]) -> Array:
     """Where no component looked for mentions, lacking one is no evidence against a phrase."""
-    return (1 + numpy.digitize(confidences, steps)) * text.has_mentions(rows)
+    return (1 + numpy.digitize(confidences, steps)) * analysis.has_mentions(rows)
 
 
 def describe_casing(tokens: Tokens, phrases: Phrases, head: Array) -> Array:
@@ -133,12 +142,12 @@ def is_plural(tokens: Tokens, head: Array) -> Array:
 
 
 def describe_lists(
-    text: Text, phrases: Phrases, entity: Array, before: Array, after: Array
+    analysis: Analysis, phrases: Phrases, entity: Array, before: Array, after: Array
 ) -> Columns:
     """Signs that the phrase is one item of several, which is what most commas mean."""
-    tokens = text.tokens
-    is_comma, is_conjunction = tokens.pause == Pause.COMMA, tokens.word == Word.CONJUNCTION
-    is_stop = numpy.isin(tokens.word, (Word.FINITE_VERB, Word.BREAK, Word.RELATIVE))
+    tokens = analysis.tokens
+    is_comma, is_conjunction = tokens.pause == Pause.COMMA, tokens.word == WordClass.CONJUNCTION
+    is_stop = numpy.isin(tokens.word, (WordClass.FINITE_VERB, WordClass.BREAK, WordClass.RELATIVE))
     is_stop |= tokens.reads(".", "?", "!")
     conjunction = next_where(is_conjunction | is_stop)[after]
     is_ahead = is_conjunction[conjunction] & (conjunction - after <= LIST_REACH)
@@ -148,9 +157,9 @@ def describe_lists(
     following = tokens.next_word[after]
     following = following + is_conjunction[following]
     # Past a break lies another Doc of the batch, which must change nothing.
-    limit = next_where(tokens.word == Word.BREAK)[following]
-    neighbours = text.heads.find(following, numpy.minimum(following + 5, limit))
-    entities = text.to_entities(text.label_of_head)
+    limit = next_where(tokens.word == WordClass.BREAK)[following]
+    neighbours = analysis.heads.find(following, numpy.minimum(following + 5, limit))
+    entities = analysis.to_entities(analysis.label_of_head)
     is_alike = (entities[neighbours] == entity) * 2
     is_alike += tokens.word[following] == tokens.word[phrases.first]
     behind = is_comma[before] & shift(tokens.is_nominal, -1)[before]
@@ -161,11 +170,11 @@ def describe_lists(
     }
 
 
-def describe_overlaps(text: Text, phrases: Phrases) -> Columns:
+def describe_overlaps(analysis: Analysis, phrases: Phrases) -> Columns:
     """Whether a likely mention shares one edge with the phrase and runs past the other."""
-    starts, ends = unpack(text.mentions.likely().keys)
-    furthest_end = numpy.zeros(len(text.tokens), dtype=numpy.int64)
-    furthest_start = numpy.full(len(text.tokens), len(text.tokens))
+    starts, ends = unpack(analysis.mentions.likely().keys)
+    furthest_end = numpy.zeros(len(analysis.tokens), dtype=numpy.int64)
+    furthest_start = numpy.full(len(analysis.tokens), len(analysis.tokens))
     numpy.maximum.at(furthest_end, starts, ends)
     numpy.minimum.at(furthest_start, ends, starts)
     return {

@@ -1,13 +1,13 @@
-"""Gold appositions as targets for the classifiers."""
+"""Gold appositions as targets for the log-linear classifiers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy
-from spacy.tokens import Span
 from spacy.training import Example
 
 from spacy_nested.annotations import get_appositions
+from spacy_nested.appositions.gold import align
 from spacy_nested.appositions.syntax.arrays import Array, look_up
 from spacy_nested.appositions.syntax.candidates import Candidates
 from spacy_nested.appositions.syntax.mentions import pack
@@ -36,7 +36,7 @@ def find_targets(
     for identity, (number, apposition) in enumerate(appositions):
         for span in (apposition.head, *apposition.attrs):
             if (bounds := align(examples[number], span)) is not None:
-                key = int(pack(*tokens.rows(number, bounds)))
+                key = int(pack(*tokens.rows(number, numpy.array(bounds))))
                 members.setdefault(key, {})[identity] = span is apposition.head
 
     keys = pack(candidates.phrases.start, candidates.phrases.end)
@@ -57,9 +57,3 @@ def find_targets(
         Targets(candidates.junction, is_apposed, left_is_head),
         Targets(numpy.arange(len(keys)), is_member, phrase_is_head),
     )
-
-
-def align(example: Example, gold: Span) -> Array | None:
-    """The span's token bounds in the predicted Doc, if its tokens can express them."""
-    span = example.predicted.char_span(gold.start_char, gold.end_char)
-    return None if span is None else numpy.array([span.start, span.end])

@@ -10,23 +10,36 @@ from spacy_nested.appositions.syntax.arrays import Array, look_up, rank_in_group
 from spacy_nested.appositions.syntax.heads import HeadFinder
 from spacy_nested.appositions.syntax.labels import entity_of
 from spacy_nested.appositions.syntax.mentions import ScoredSpans, pack, unpack
+from spacy_nested.appositions.syntax.parse import Parse
 from spacy_nested.appositions.syntax.tokens import Tokens
-from spacy_nested.appositions.syntax.tree import Tree
 
 # A near miss below this confidence proposes bounds but does not give its head a type.
 TRUSTED_CONFIDENCE = 0.2
 
 
-class Text:
-    def __init__(self, docs: Sequence[Doc], mentions_key: str, gazetteers: Mapping[str, int]):
+def is_tagged(doc: Doc) -> bool:
+    return doc.has_annotation("TAG") or doc.has_annotation("POS")
+
+
+class Analysis:
+    """Finding the names that no model stored takes time, so only `names_by_rule` does it."""
+
+    def __init__(
+        self,
+        docs: Sequence[Doc],
+        mentions_key: str,
+        gazetteers: Mapping[str, int],
+        *,
+        names_by_rule: bool = False,
+    ):
         self.tokens = Tokens(docs, gazetteers)
         self.heads = HeadFinder(self.tokens)
-        self.mentions = ScoredSpans.read(self.tokens, mentions_key)
+        self.mentions = ScoredSpans.read(self.tokens, mentions_key, names_by_rule=names_by_rule)
         self.mentions_key = mentions_key
 
     @cached_property
-    def tree(self) -> Tree:
-        return Tree(self.tokens)
+    def parse(self) -> Parse:
+        return Parse(self.tokens)
 
     @cached_property
     def label_of_head(self) -> Array:
@@ -44,6 +57,11 @@ class Text:
         """Whether a component looked for mentions in each row's Doc."""
         by_doc = numpy.array([self.mentions_key in doc.spans for doc in self.tokens.docs])
         return by_doc[self.tokens.doc_number(rows)]
+
+    def has_parse(self, rows: Array) -> Array:
+        """Whether each row's Doc has tags and dependencies."""
+        by_doc = [is_tagged(doc) and doc.has_annotation("DEP") for doc in self.tokens.docs]
+        return numpy.array(by_doc)[self.tokens.doc_number(rows)]
 
     def find_labels(self, starts: Array, ends: Array) -> Array:
         """The entity label of each phrase as a string's key, or 0."""

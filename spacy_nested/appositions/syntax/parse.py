@@ -13,7 +13,7 @@ from spacy_nested.appositions.syntax.arrays import (
     shift,
     translate,
 )
-from spacy_nested.appositions.syntax.labels import Pause, Word
+from spacy_nested.appositions.syntax.labels import Pause, WordClass
 from spacy_nested.appositions.syntax.tokens import Tokens
 
 # How many governors up from its last word a phrase's root may be.
@@ -31,7 +31,7 @@ class Fit(IntEnum):
     WHOLE = 5  # Up to the end of the subtree, or to its first `appos` child.
 
 
-class Tree:
+class Parse:
     def __init__(self, tokens: Tokens):
         self.tokens = tokens
         self.governor = tokens.governor
@@ -50,7 +50,7 @@ class Tree:
         starts = self.first.copy()
         numpy.maximum.at(starts, self.governor[outside], last[outside] + 1)
         self.phrase_start = tokens.next_word[starts]
-        last -= tokens.word[last] == Word.PUNCTUATION
+        last -= tokens.word[last] == WordClass.PUNCTUATION
         self._last_word = tokens.previous_word[last]
         is_appos = self.relation == hash_string("appos") >> 1
         apposed = numpy.flatnonzero(is_appos & (self.first > self.governor))
@@ -73,10 +73,12 @@ class Tree:
         """
         tokens = self.tokens
         is_pause = tokens.pause != Pause.NONE
-        before_pause = shift(is_pause | (tokens.word <= Word.BREAK), 1) & ~is_pause
-        before_pause |= shift(tokens.word == Word.PUNCTUATION, 1) & ~is_pause
+        before_pause = shift(is_pause | (tokens.word <= WordClass.BREAK), 1) & ~is_pause
+        before_pause |= shift(tokens.word == WordClass.PUNCTUATION, 1) & ~is_pause
         can_root = tokens.is_nominal & (self._is_modifier == 0)
-        lasts = numpy.flatnonzero((tokens.is_nominal | before_pause) & (tokens.word != Word.BREAK))
+        lasts = numpy.flatnonzero(
+            (tokens.is_nominal | before_pause) & (tokens.word != WordClass.BREAK)
+        )
         roots, is_clean = lasts, numpy.ones(len(lasts), dtype=bool)
         found = []
         for _ in range(MAX_CLIMB):
@@ -94,8 +96,8 @@ class Tree:
     def _split_at_names(self) -> list[tuple[Array, Array, Array]]:
         """Parsers often take a description and the name after it for one compound."""
         word = self.tokens.word
-        names = numpy.flatnonzero((word == Word.NAME) & (shift(word, -1) == Word.NOUN))
-        others = numpy.flatnonzero((word != Word.NAME) & (word != Word.HYPHEN))
+        names = numpy.flatnonzero((word == WordClass.NAME) & (shift(word, -1) == WordClass.NOUN))
+        others = numpy.flatnonzero((word != WordClass.NAME) & (word != WordClass.HYPHEN))
         ends = others[numpy.searchsorted(others, names)]
         roots = self.find_roots(names - 1, ends)
         fits = numpy.full(len(names), Fit.SPLIT_AT_NAME)

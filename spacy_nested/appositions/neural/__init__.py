@@ -1,0 +1,1 @@
+"""The neural system's parts: candidates, features, targets, the network and its calibration."""

@@ -1,0 +1,91 @@
+"""The thinc model that joins any `tok2vec` to the pair network."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, cast
+
+import numpy
+import torch
+from spacy.tokens import Doc
+from spacy.util import registry
+from thinc.api import Model, torch2xp, xp2torch
+from thinc.types import Floats2d
+from torch import Tensor
+
+from spacy_nested.appositions.neural.network import PairNetwork
+from spacy_nested.appositions.systems.log_linear import build_log_linear
+from spacy_nested.encoders.torch_bridge import ArrayShim, module_of
+from spacy_nested.errors import PipelineError
+
+MODEL_NAME = "pair_scorer"
+
+
+@registry.architectures("spacy_nested.PairScorer.v1")
+def build_pair_scorer(
+    tok2vec: Model[list[Doc], list[Floats2d]],
+    hidden_width: int = 128,
+    dropout: float = 0.2,
+    learn_rate_factor: float = 1.0,
+    rows: int = 2**17,
+) -> Model[list[Doc], Tensor]:
+    """Gives the Docs' token vectors end to end, and backpropagates a loss computed from them.
+
+    `rows` sizes the log-linear table that the component keeps for its other systems.
+    """
+    if hidden_width < 1 or not 0 <= dropout < 1:
+        raise PipelineError(
+            "In spacy_nested.PairScorer.v1, give a positive `hidden_width`, and a `dropout` from 0 "
+            "to below 1."
+        )
+    return Model(
+        MODEL_NAME,
+        _forward,
+        init=_init,
+        layers=[tok2vec],
+        refs={"tok2vec": tok2vec},
+        dims={"nI": None},
+        # Thinc saves no attribute that holds a function, so loading leaves these to the config.
+        attrs={
+            "make_network": partial(PairNetwork, width=hidden_width, dropout=dropout),
+            "make_shim": partial(ArrayShim, learn_rate_factor=learn_rate_factor),
+            "make_table": partial(build_log_linear, rows),
+        },
+    )
+
+
+def network_of(model: Model, *, training: bool = False) -> PairNetwork:
+    return cast(PairNetwork, module_of(model.shims[0], training=training))
+
+
+def make_network(model: Model, token_width: int) -> None:
+    model.set_dim("nI", token_width, force=True)
+    model.shims[:] = [model.attrs["make_shim"](model.attrs["make_network"](token_width))]
+
+
+def _init(model: Model, X: list[Doc] | None = None, Y: Any = None) -> None:
+    tok2vec = model.get_ref("tok2vec")
+    tok2vec.initialize(X=X)
+    # A transformer's width shows only in its output.
+    make_network(model, tok2vec.predict(X)[0].shape[1])
+
+
+def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[Tensor, Callable]:
+    listens = any(hasattr(node, "upstream_name") for node in model.walk())
+    # A transformer gives an empty document no width. Only a listener must be shown every Doc.
+    docs = docs if listens else [doc for doc in docs if len(doc)]
+    arrays, backprop_tok2vec = model.get_ref("tok2vec")(docs, is_train)
+    joined = model.ops.xp.concatenate([array for array in arrays if len(array)])
+    if listens and not is_train and not joined.any():
+        raise PipelineError(
+            "appositions listens to a `tok2vec` or `transformer` component that has not run. Put "
+            "that component before it, and do not disable or exclude it."
+        )
+    vectors = xp2torch(joined, requires_grad=is_train)
+
+    def backprop(loss: Tensor) -> Any:
+        loss.backward()
+        d_vectors = torch2xp(cast(torch.Tensor, vectors.grad), ops=model.ops)
+        cuts = numpy.cumsum([len(doc) for doc in docs[:-1]], dtype=int).tolist()
+        return backprop_tok2vec(model.ops.xp.split(d_vectors, cuts))
+
+    return vectors, backprop

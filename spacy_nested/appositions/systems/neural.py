@@ -1,0 +1,230 @@
+"""The `neural` system: running the network over a batch, training it and calibrating it."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy
+import torch
+from spacy.training import Example
+from thinc.api import Model
+from torch import Tensor
+
+from spacy_nested.annotations import ATTR_KINDS, has_appositions
+from spacy_nested.appositions.links import Chain
+from spacy_nested.appositions.neural.calibration import DEFAULT_WEIGHTS, fit_weights, gather_signals
+from spacy_nested.appositions.neural.candidates import Pairs, find_pairs
+from spacy_nested.appositions.neural.decoding import (
+    Places,
+    choose_pairs,
+    fit_mention,
+    link_pairs,
+    read_pointers,
+)
+from spacy_nested.appositions.neural.features import PairInputs, describe_pairs, describe_rows
+from spacy_nested.appositions.neural.model import network_of
+from spacy_nested.appositions.neural.network import PairNetwork
+from spacy_nested.appositions.neural.phrases import PhraseIndex, index_phrases
+from spacy_nested.appositions.neural.surface import Surface
+from spacy_nested.appositions.people import add_ages, add_titles
+from spacy_nested.appositions.registry import AppositionSettings, Needs, Resources, register_system
+from spacy_nested.appositions.syntax.analysis import Analysis
+from spacy_nested.appositions.syntax.arrays import Array, RowRange
+from spacy_nested.appositions.systems.log_linear import share_probability
+from spacy_nested.appositions.task import label_pairs, prepare
+from spacy_nested.errors import PipelineError
+
+# Scoring a book's candidates at once would take gigabytes.
+PAIRS_AT_ONCE = 2048
+TITLE = ATTR_KINDS.index("title")
+
+
+@dataclass(frozen=True, slots=True)
+class ScoredPairs:
+    """What the network makes of a batch's candidates. `kinds` is (pairs, 2, ATTR_KINDS)."""
+
+    states: Tensor
+    inputs: PairInputs
+    signals: Array
+    left_is_head: Array
+    kinds: Array
+
+
+@torch.no_grad()
+def score_pairs(
+    analysis: Analysis, surface: Surface, index: PhraseIndex, pairs: Pairs, resources: Resources
+) -> ScoredPairs:
+    syntactic, semantic = _switches(resources.settings).values()
+    network = network_of(resources.scorer)
+    vectors = resources.scorer.predict(list(analysis.tokens.docs))
+    states = network.embed_rows(vectors, describe_rows(surface, semantic=semantic))
+    inputs = describe_pairs(analysis, surface, index, pairs, syntactic=syntactic, semantic=semantic)
+    parts = []
+    for start in range(0, len(pairs), PAIRS_AT_ONCE):
+        scores = network.score(states, inputs[start : start + PAIRS_AT_ONCE])
+        logits = torch.stack([scores.apposed, scores.from_parse], 1)
+        parts.append((logits, scores.left_is_head.sigmoid(), scores.kinds.softmax(-1)))
+    logits, left_is_head, kinds = (
+        torch.cat(part).cpu().numpy() for part in zip(*parts, strict=True)
+    )
+    attr_kinds = kinds[:, 1] * left_is_head[:, None] + kinds[:, 0] * (1 - left_is_head[:, None])
+    signals = gather_signals(index, pairs, inputs, logits, attr_kinds)
+    return ScoredPairs(states, inputs, signals, left_is_head, kinds)
+
+
+@register_system("neural", Needs.SCORER)
+def find_chains(analysis: Analysis, resources: Resources) -> list[Chain]:
+    """Rules supply the titles, ages and kinds that the training data lacked."""
+    settings, network = resources.settings, network_of(resources.scorer)
+    surface = Surface(analysis.tokens)
+    index = index_phrases(analysis, surface, syntactic=settings.syntactic_constraint)
+    pairs = find_pairs(surface, index)
+    chains = []
+    if len(pairs):
+        scored = score_pairs(analysis, surface, index, pairs, resources)
+        chains = _decode(analysis, index, pairs, scored, resources)
+    if settings.titles and "titles" not in network.learned_aspects:
+        add_titles(analysis, chains)
+    if "ages" not in network.learned_aspects:
+        add_ages(analysis, chains)
+    return chains
+
+
+def _decode(
+    analysis: Analysis, index: PhraseIndex, pairs: Pairs, scored: ScoredPairs, resources: Resources
+) -> list[Chain]:
+    settings, network = resources.settings, network_of(resources.scorer)
+    learned = network.learned_aspects
+    logits = scored.signals @ network.calibration.cpu().numpy()
+    chosen, confidence = choose_pairs(index, pairs, share_probability(logits, pairs.junction))
+    is_possible = numpy.ones_like(scored.kinds[chosen], dtype=bool)
+    is_possible[..., ATTR_KINDS.index("age")] = "ages" in learned
+    is_possible[..., TITLE] = numpy.outer(pairs.is_close[chosen], ["titles" in learned, False])
+    kinds = (scored.kinds[chosen] * is_possible).argmax(axis=-1)
+    left_is_head = scored.left_is_head[chosen]
+    is_title = (kinds[:, 0] == TITLE) & (left_is_head < 0.5)
+    keep = (confidence >= settings.threshold) & (settings.titles | ~is_title)
+    chosen, kinds = chosen[keep], kinds[keep]
+    linked = list(link_pairs(pairs[chosen], left_is_head[keep], confidence[keep], is_title[keep]))
+
+    labels = index.get(index.label, pairs.keys[chosen])
+    for chain, places in linked:
+        for member, place in places.items():
+            chain.labels[member] = int(labels[place] or labels[places[chain.head]])
+            kind = ATTR_KINDS[kinds[place]]
+            if "kinds" in learned or kind in ("title", "age"):
+                chain.kinds[member] = kind
+        for attr in chain.attrs:
+            if _is_address(analysis, attr) or _is_address(analysis, chain.head):
+                chain.kinds[attr] = "other"
+    if "roles" in learned:
+        _add_roles(analysis, index, network, scored.states, scored.inputs[chosen], linked)
+    return [chain for chain, _ in linked]
+
+
+def _is_address(analysis: Analysis, rows: RowRange) -> bool:
+    """Whether the phrase is a web or e-mail address, perhaps after a word such as "at"."""
+    last = analysis.tokens.span(*rows)[-1]
+    # "Amazon.com" is a company's name.
+    is_url = last.like_url and (last.text[0].islower() or "/" in last.text)
+    return rows[1] - rows[0] <= 3 and (is_url or last.like_email)
+
+
+@torch.no_grad()
+def _add_roles(
+    analysis: Analysis,
+    index: PhraseIndex,
+    network: PairNetwork,
+    states: Tensor,
+    inputs: PairInputs,
+    linked: list[tuple[Chain, Places]],
+) -> None:
+    described = [
+        (chain, attr, places[attr])
+        for chain, places in linked
+        for attr in chain.attrs
+        if chain.kinds.get(attr, "description") in ("description", "title")
+    ]
+    mentions = analysis.mentions.likely()
+    for start in range(0, len(described), PAIRS_AT_ONCE):
+        chains, attrs, places = zip(*described[start : start + PAIRS_AT_ONCE], strict=True)
+        positions, sides = numpy.array(places).T
+        own, numbers = inputs[positions], numpy.arange(len(sides))
+        logits = network.point(states, own, network.score(states, own), numbers, sides)
+        firsts = own.rows[numbers, sides, 0].astype(numpy.int64)
+        ranges = read_pointers(logits.cpu().numpy(), firsts, index).tolist()
+        for chain, attr, (role, organization) in zip(chains, attrs, ranges, strict=True):
+            if attr[0] <= role[0] < role[1] <= attr[1]:
+                chain.roles[attr] = tuple(role)
+            # A body is named beside a role, and is never all of the description.
+            if (
+                attr[0] <= organization[0] < organization[1] <= attr[1]
+                and tuple(organization) != attr
+            ):
+                is_first = attr in chain.roles and organization[1] <= role[0]
+                limits = (attr[0], role[0]) if is_first else (max(attr[0], role[1]), attr[1])
+                chain.organizations[attr] = fit_mention(mentions, organization, limits)
+
+
+def update_scorer(
+    model: Model,
+    examples: Sequence[Example],
+    settings: AppositionSettings,
+    gazetteers: Mapping[str, int],
+    annotated: Collection[str],
+) -> float:
+    """Backpropagates the loss. A listener's source waits for a gradient from every Doc."""
+    docs = [example.predicted for example in examples]
+    if not any(map(len, docs)):
+        return 0.0
+    options = {
+        "mentions_key": settings.mentions_key,
+        "gazetteers": gazetteers,
+        **_switches(settings),
+    }
+    items = [prepare(example, annotated=annotated, **options) for example in examples]  # type: ignore[arg-type]
+    vectors, backprop = model.begin_update(docs)
+    is_annotated = numpy.repeat([item is not None for item in items], list(map(len, docs)))
+    loss = vectors.sum() * 0
+    if is_annotated.any():
+        own = vectors[torch.from_numpy(is_annotated)]
+        loss = network_of(model, training=True).loss(own, [item for item in items if item])
+    backprop(loss)
+    return loss.item()
+
+
+def calibrate_scorer(
+    examples: Iterable[Example],
+    resources: Resources,
+    gazetteers: Mapping[str, int],
+    annotated: Collection[str] | None,
+) -> dict[str, float]:
+    settings = resources.settings
+    parts = []
+    n_pairs = n_junctions = 0
+    for example in examples:
+        if not has_appositions(example.reference):
+            continue
+        labelled = label_pairs(
+            example,
+            annotated,
+            settings.mentions_key,
+            gazetteers,
+            syntactic=settings.syntactic_constraint,
+            add_gold=False,
+        )
+        if not len(pairs := labelled.pairs):
+            continue
+        scored = score_pairs(labelled.analysis, labelled.surface, labelled.index, pairs, resources)
+        junctions, junction = numpy.unique(pairs.junction, return_inverse=True)
+        links = labelled.links
+        parts.append((scored.signals, junction + n_junctions, links.pair + n_pairs, links.weight))
+        n_pairs, n_junctions = n_pairs + len(pairs), n_junctions + len(junctions)
+    if not any(len(weight) for *_, weight in parts):
+        raise PipelineError("Calibrating appositions needs documents with gold appositions.")
+    weights = fit_weights(*map(numpy.concatenate, zip(*parts, strict=True)))
+    network_of(resources.scorer).calibration.copy_(weights)
+    return dict(zip(DEFAULT_WEIGHTS, weights.tolist(), strict=True))
+
+
+def _switches(settings: AppositionSettings) -> dict[str, bool]:
+    return {"syntactic": settings.syntactic_constraint, "semantic": settings.semantic_features}
