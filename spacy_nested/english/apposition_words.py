@@ -10,7 +10,7 @@ HONORIFICS = frozenset(
 LINKING_ADVERBS = words(
     """
     also commonly currently especially formerly later literally locally notably now officially once
-    or originally particularly previously simply specifically still then
+    or originally particularly previously simply specifically still then usually
     """
 )
 RELATIVES = words("when where which who whom whose")

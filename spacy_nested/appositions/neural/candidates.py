@@ -25,7 +25,7 @@ MAX_BOUNDS = 8
 MAX_RUN_LENGTH = 14
 MAX_BRACKETED_LENGTH = 8
 NAMES = Source.NAME | Source.CAPITALIZED
-NOUN_PHRASES = Source.MENTION | Source.NAME | Source.PARSE
+NOUN_PHRASES = Source.MENTION | Source.NAME | Source.PARSE | Source.AGE
 
 
 class Skip(IntEnum):

@@ -83,12 +83,15 @@ def index_phrases(
     """`extra` is for training, where gold phrases pass as mentions or names that were found."""
     parsed, fits = find_parsed(analysis, syntactic=syntactic)
     mentions = add_stand_ins(analysis, parsed, fits)
+    tokens = analysis.tokens
+    aged = numpy.flatnonzero(tokens.reads("aged") & shift(tokens.has(Form.COULD_BE_AGE), 1))
     proposed = [
         (Source.MENTION, mentions.keys),
         (Source.NAME, mentions.names[mentions.names > 0]),
         (Source.CAPITALIZED, find_capitalized(surface)),
         *((Source.SEGMENT, keys) for keys in find_segments(surface)),
         (Source.AGE, pack(surface.age_starts, surface.age_ends)),
+        (Source.AGE, pack(aged, aged + 2)),
         (Source.PARSE, parsed),
         *extra,
     ]
@@ -101,7 +104,7 @@ def index_phrases(
     first = surface.next_word[starts]
     is_phrase = (first < ends) & (ends - starts <= MAX_PHRASE_LENGTH) & ~surface.is_relative[first]
     is_phrase &= surface.is_balanced(starts, ends)
-    is_phrase &= next_where(surface.tokens.is_break)[starts] >= ends
+    is_phrase &= next_where(tokens.is_break)[starts] >= ends
     keys, source = keys[is_phrase], source[is_phrase]
 
     is_best = (mentions.names > 0) & (rank_in_groups(mentions.names, mentions.confidences) == 0)
