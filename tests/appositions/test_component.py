@@ -9,7 +9,7 @@ from spacy.training import Example
 from spacy.util import fix_random_seed
 
 from spacy_nested.annotations import Mention, get_appositions, has_appositions, set_mentions
-from spacy_nested.appositions.component import SYSTEMS
+from spacy_nested.appositions.registry import SYSTEMS
 from spacy_nested.errors import PipelineError
 from tests.appositions.parses import (
     CURIE,
@@ -30,11 +30,6 @@ ODD_TOKENS = (
 
 
 @pytest.fixture(scope="module")
-def trained():
-    return pipeline(steps=25)
-
-
-@pytest.fixture(scope="module")
 def saved(trained, tmp_path_factory):
     folder = tmp_path_factory.mktemp("trained")
     trained.to_disk(folder)
@@ -45,16 +40,24 @@ def load(folder, **settings):
     return spacy.load(folder, config={"components": {"appositions": settings}})
 
 
-@pytest.fixture(scope="module", params=SYSTEMS)
-def eager(request, saved):
+@pytest.fixture(scope="module", params=sorted(SYSTEMS))
+def eager(request, saved_neural):
     """Each system, accepting all that it can."""
-    nlp = load(saved, system=request.param, threshold=0.0, titles=True)
+    nlp = load(saved_neural, system=request.param, threshold=0.0, titles=True)
     nlp.vocab.strings.add("appos+ATTR")
     return nlp
 
 
+class Confidence(float):
+    def __eq__(self, other):
+        return abs(self - other) < 2e-4
+
+
 def summary(doc):
-    return [(each.kinds, each.label_, each.confidence) for each in get_appositions(doc)], texts(doc)
+    found = get_appositions(doc)
+    # The size of a batch can change how a confidence is rounded.
+    confidences = [Confidence(each.confidence) for each in found]
+    return [(each.kinds, each.label_) for each in found], texts(doc), confidences
 
 
 @pytest.mark.parametrize("line", [None, "¶/_SP", "¶¶/_SP", "Ann/NNP", ",/,", "38/CD"])
@@ -114,7 +117,7 @@ def test_a_pipeline_with_no_parse_is_told_what_to_add(trained):
 
 @pytest.mark.parametrize(
     ("config", "message"),
-    [({"system": "best"}, "Choose one of: joint, phrase"), ({"threshold": 30.0}, "from 0 to 1")],
+    [({"system": "best"}, "Choose one of: adjacent, joint"), ({"threshold": 30.0}, "from 0 to 1")],
 )
 def test_a_wrong_setting_says_what_is_allowed(config, message):
     with pytest.raises(PipelineError, match=message):

@@ -23,7 +23,7 @@ from spacy_nested.appositions.neural.decoding import (
 from spacy_nested.appositions.neural.features import PairInputs, describe_pairs, describe_rows
 from spacy_nested.appositions.neural.model import network_of
 from spacy_nested.appositions.neural.network import PairNetwork
-from spacy_nested.appositions.neural.phrases import PhraseIndex, index_phrases
+from spacy_nested.appositions.neural.phrases import PhraseIndex, Source, index_phrases
 from spacy_nested.appositions.neural.surface import Surface
 from spacy_nested.appositions.people import add_ages, add_titles
 from spacy_nested.appositions.registry import AppositionSettings, Needs, Resources, register_system
@@ -78,6 +78,8 @@ def find_chains(analysis: Analysis, resources: Resources) -> list[Chain]:
     surface = Surface(analysis.tokens)
     index = index_phrases(analysis, surface, syntactic=settings.syntactic_constraint)
     pairs = find_pairs(surface, index)
+    if "ages" not in network.learned_aspects:
+        pairs = pairs[~index.comes_from(pairs.keys, Source.AGE).any(axis=1)]
     chains = []
     if len(pairs):
         scored = score_pairs(analysis, surface, index, pairs, resources)
