@@ -24,7 +24,7 @@ from spacy_nested.hypergraph.ranges import Ints
 # What is known of a mention that is in no gold entity:
 #   all     it corefers with nothing
 #   chains  it is in none of the gold entities, which are complete but for appositives and copulas
-#   listed  nothing
+#   listed  nothing, but that it is in no named entity if it has a quite different name
 Coverage = Literal["all", "chains", "listed"]
 # In place of an entity's number: in none of the gold entities, and perhaps in any.
 OUTSIDE, UNKNOWN = -1, -2
@@ -70,7 +70,9 @@ def assign_entities(
         # These may be the gold mention with other bounds.
         is_doubtful = np.isin(table.heads, table.heads[~is_outside])
         is_doubtful[rivals] = True
-        numbers[is_outside & (is_doubtful | (coverage == "listed"))] = UNKNOWN
+        if coverage == "listed":
+            is_doubtful |= ~_has_other_name(table, ~is_outside)
+        numbers[is_outside & is_doubtful] = UNKNOWN
         _spread_names(table, numbers, is_outside)
         for named, described in _described_rows(example, finder, numbers):
             if numbers[named] >= 0:
@@ -81,6 +83,13 @@ def assign_entities(
         is_covered = np.array([mention.label in labels for mention in finder.mentions])
         numbers[is_outside & ~is_covered] = UNKNOWN
     return numbers, weights
+
+
+def _has_other_name(table: MentionTable, is_listed: np.ndarray) -> np.ndarray:
+    """Whether a mention's name shares no word and no initials with any listed one."""
+    spellings = np.column_stack([table.words, table.initials]) * table.is_named[:, None]
+    is_shared = np.isin(spellings, spellings[is_listed]) & (spellings != 0)
+    return table.is_named & ~is_shared.any(1)
 
 
 def _spread_names(table: MentionTable, numbers: Ints, is_outside: np.ndarray) -> None:

@@ -98,7 +98,7 @@ def prepare(
     table = MentionTable([example.predicted], [mentions])
     entities, weights = assign_entities(example, mentions, table, coverage)
     candidates = find_candidates(table)
-    verdicts = _judge(table, entities, candidates, attributes_apart=coverage == "chains")
+    verdicts = _judge(table, entities, candidates, coverage)
     anaphors = np.flatnonzero((verdicts == Verdict.WRONG).any(1))
     if not len(anaphors):
         return None
@@ -115,13 +115,18 @@ def prepare(
 
 
 def _judge(
-    table: MentionTable, entities: Ints, candidates: NDArray[np.int32], *, attributes_apart: bool
+    table: MentionTable, entities: Ints, candidates: NDArray[np.int32], coverage: Coverage
 ) -> Bytes:
     own, other = entities[:, None], entities[candidates]
     exists = candidates != NO_CANDIDATE
     is_right = exists & (own >= 0) & (own == other)
     is_unknown = (own == UNKNOWN) | (other == UNKNOWN) | ((own == OUTSIDE) & (other == OUTSIDE))
-    if attributes_apart:
+    if coverage == "listed":
+        # A pronoun that is listed with no name may have any that is not listed.
+        is_nameless = ~np.isin(entities, entities[table.is_named])
+        is_unknown |= is_nameless[:, None] & (other == OUTSIDE)
+        is_unknown |= is_nameless[candidates] & (own == OUTSIDE)
+    if coverage == "chains":
         is_beside = table.neighbours[:, None] + 1 == table.ends[candidates]
         is_unknown |= is_beside & (table.junctions == Junction.COPULA)[:, None] & ~is_right
     has_antecedent = is_right.any(1, keepdims=True)

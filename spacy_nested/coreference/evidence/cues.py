@@ -114,8 +114,8 @@ class TokenCues:
             columns[offset : offset + len(doc)] = doc.to_array([LOWER, ORTH, IS_SPACE, SPACY])
         self.words, spellings, is_space, has_space = columns.view(np.int64).T.copy()
         self.is_space, self.has_capital = is_space > 0, self.words != spellings
-        self.space_follows = (has_space > 0) | self.is_space | (self.words == 0)
-        self.space_follows[:-1] |= self.is_space[1:]
+        is_blank = self.is_space | (self.words == 0)
+        self.space_follows = (has_space > 0) | is_blank | np.roll(is_blank, -1)
         ids, cues, agreements = _lexicon()
         rows = np.searchsorted(ids, self.words)
         rows[ids[rows] != self.words] = -1

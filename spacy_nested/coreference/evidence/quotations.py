@@ -17,6 +17,9 @@ def find_quotations(tokens: TokenCues) -> tuple[Ints, Ints]:
     # 1 for a mark that touches only the next word, and -1 for one that touches only the last.
     leanings = tokens.space_follows[marks - 1].astype(int) - tokens.space_follows[marks]
     follows_stop = tokens.has(Cue.COMMA | Cue.SENTENCE_END | Cue.BRACKET_OR_DASH, marks - 1)
+    # Tokenized text has no leanings, but there too a mark before "he said" never opens.
+    is_tag = tokens.has(Cue.SPEECH_VERB, marks + 1) | tokens.has(Cue.SPEECH_VERB, marks + 2)
+    leanings[(leanings == 0) & follows_stop & is_tag & ~tokens.has_capital[marks + 1]] = -1
     found: list[list[int]] = []
     is_single = False
     for mark, text, limit, leaning, after_stop in zip(
