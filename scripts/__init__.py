@@ -1,0 +1,1 @@
+"""The steps that rebuild the bundled pipelines: `python -m scripts.bundle`."""

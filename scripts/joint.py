@@ -1,0 +1,166 @@
+"""One loop that trains an encoder and every task on top of it."""
+
+import random
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.utils.data import DataLoader, IterableDataset
+
+from scripts.passages import WORD_TASKS, Passage
+from scripts.variation import NamePool, vary_case, vary_layout
+from spacy_nested.encoders.layout import Layout
+from spacy_nested.encoders.rounding import PRODUCT_LEVELS
+from spacy_nested.encoders.torch_bridge import beside, spread
+from spacy_nested.encoders.transformer import Transformer
+
+_WARM_UP, _HEAD_RATE, _FORM_RATE = 0.05, 1e-3, 4e-4
+# The last share of training, in which a transformer computes as its int8 runtime will.
+_ROUNDED_SHARE = 0.25
+
+
+@dataclass(frozen=True, slots=True)
+class Schedule:
+    """It ends after `steps` or `seconds`, and the learning rate falls to zero by then."""
+
+    steps: int
+    seconds: float
+    batch_tokens: int
+    rate: float
+    task_weights: Mapping[str, float]
+    repeats: Mapping[str, float]
+    layer_decay: float = 1.0
+    swapped_share: float = 0.3
+    for_int8: bool = False
+    workers: int = 3
+
+
+class Batches(IterableDataset):
+    def __init__(
+        self, passages: Sequence[Passage], schedule: Schedule, pool: NamePool, read: Callable
+    ):
+        self.passages, self.schedule, self.pool, self.read = passages, schedule, pool, read
+        self.odds = list(accumulate(p.weight * schedule.repeats.get(p.source, 1) for p in passages))
+
+    def __iter__(self) -> Iterator[tuple]:
+        while True:
+            chosen, n_tokens = [], 0
+            while n_tokens < self.schedule.batch_tokens:
+                chosen += random.choices(self.passages, cum_weights=self.odds)
+                n_tokens += len(chosen[-1].words)
+            yield self._join(chosen)
+
+    def _join(self, passages: Sequence[Passage]) -> tuple:
+        places: dict[str, int] = {}
+        rows, all_gaps, offset = [], [], 0
+        targets: dict[str, tuple[list, list]] = {}
+        for passage in passages:
+            words, gaps = list(passage.words), passage.gaps.copy()
+            is_swapped = random.random() < self.schedule.swapped_share
+            if is_swapped:
+                self.pool.swap(words, gaps, passage.names)
+            vary_layout(words, gaps, passage.sentence_starts)
+            rows += [places.setdefault(word, len(places)) for word in vary_case(words)]
+            all_gaps.append(gaps)
+            for task, items in passage.targets.items():
+                # A swapped name may not fit its pronouns.
+                if task in self.schedule.task_weights and (task, is_swapped) != ("entities", True):
+                    tokens = np.flatnonzero(passage.visible | (task not in WORD_TASKS))
+                    targets.setdefault(task, ([], []))[0].append(tokens + offset)
+                    targets[task][1].append(random.choice(items))
+            offset += len(passage.visible)
+        lengths = np.array([len(passage.words) for passage in passages])
+        visible = np.concatenate([passage.visible for passage in passages])
+        layout = Layout(list(places), np.array(rows), np.concatenate(all_gaps), lengths, visible)
+        joined = {task: (np.concatenate(at), items) for task, (at, items) in targets.items()}
+        return self.read(layout), visible, joined
+
+
+def train(
+    name: str, encoder: nn.Module, heads: nn.ModuleDict, batches: Batches, device: str
+) -> None:
+    schedule = batches.schedule
+    modules = nn.ModuleList([encoder, heads]).to(device).train()
+    groups = [*_encoder_groups(encoder, schedule), (list(heads.parameters()), _HEAD_RATE)]
+    optimizer = torch.optim.AdamW(
+        [{"params": weights, "peak": rate} for weights, rate in groups],
+        betas=(0.9, 0.98),
+        weight_decay=0.03,
+        fused=True,
+    )
+    torch.set_float32_matmul_precision("high")
+    is_large = isinstance(encoder, Transformer) and not schedule.for_int8 and device != "cpu"
+    loader = DataLoader(batches, None, num_workers=schedule.workers, collate_fn=lambda x: x)
+    totals: Counter[str] = Counter()
+    started, reported = time.monotonic(), 0
+    for step, (inputs, visible, targets) in enumerate(loader, 1):
+        done = max(step / schedule.steps, (time.monotonic() - started) / schedule.seconds)
+        for group in optimizer.param_groups:
+            group["lr"] = group["peak"] * max(min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP)), 0)
+        is_rounded = schedule.for_int8 and done > 1 - _ROUNDED_SHARE
+        with _as_int8(encoder) if is_rounded else nullcontext():
+            with torch.autocast("cuda", torch.bfloat16) if is_large else nullcontext():
+                vectors, loss = _encode(encoder, inputs, visible)
+            for task, (rows, items) in targets.items():
+                own = heads[task].loss(vectors.index_select(0, beside(vectors, rows)), items)
+                loss = loss + schedule.task_weights[task] * own
+                totals[task] += own.detach()
+                totals[f"{task} tokens"] += len(rows)
+            (loss / schedule.batch_tokens).backward()
+        if nn.utils.clip_grad_norm_(modules.parameters(), 1.0).isfinite():
+            optimizer.step()
+        optimizer.zero_grad()
+        if int(5 * done) > reported:
+            reported = int(5 * done)
+            means = [f"{t} {totals[t] / totals[f'{t} tokens']:.4f}" for t in heads if t in totals]
+            print(f"{name}, step {step}, {time.monotonic() - started:.0f} s:", *means, flush=True)
+            totals.clear()
+        if done >= 1:
+            break
+    modules.eval()
+
+
+def _encode(encoder: nn.Module, inputs: Any, visible: np.ndarray) -> tuple[Tensor, Tensor | float]:
+    if isinstance(encoder, Transformer):
+        return spread(encoder(inputs).float(), visible), 0.0
+    vectors, loss = encoder(inputs, None)
+    return vectors, 0.0 if loss is None else loss
+
+
+def _encoder_groups(encoder: nn.Module, schedule: Schedule) -> Iterator[tuple[list, float]]:
+    if not isinstance(encoder, Transformer):
+        yield list(encoder.parameters()), schedule.rate
+        return
+    yield list(encoder.forms.parameters()), _FORM_RATE
+    inputs = nn.ModuleList([encoder.pieces, encoder.positions, encoder.norm])
+    for depth, layer in enumerate(reversed([inputs, *encoder.blocks])):
+        yield list(layer.parameters()), schedule.rate * schedule.layer_decay**depth
+
+
+@contextmanager
+def _as_int8(encoder: nn.Module) -> Iterator[None]:
+    """Products see rounded weights and inputs, and their gradients reach the unrounded ones."""
+    layers = [layer for layer in encoder.modules() if isinstance(layer, nn.Linear)]
+    exact = [layer.weight.data for layer in layers]
+    for layer, weights in zip(layers, exact, strict=True):
+        scales = weights.abs().amax(1, keepdim=True) / PRODUCT_LEVELS
+        layer.weight.data = (weights / scales).round_().mul_(scales)
+    hooks = [layer.register_forward_pre_hook(_round_inputs) for layer in layers]
+    yield
+    for layer, weights, hook in zip(layers, exact, hooks, strict=True):
+        layer.weight.data = weights
+        hook.remove()
+
+
+def _round_inputs(layer: nn.Module, inputs: tuple[Tensor]) -> Tensor:
+    values = inputs[0].detach()
+    low, high = values.aminmax()
+    step = (high - low) / 255
+    return inputs[0] + (values / step).round_().mul_(step).sub_(values)

@@ -1,0 +1,178 @@
+"""Documents cut into passages, each with the arrays that every task learns from."""
+
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, pairwise
+from typing import Any
+
+import numpy as np
+from spacy.attrs import SENT_START
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from scripts.naming import Name
+from scripts.references import KEY, gold_names, make_reference, make_upstream
+from scripts.side_tasks import SCHEMES, NameTagger, SyntaxHeads
+from scripts.silver import Tables
+from scripts.sources import NAMES_KEY
+from scripts.variation import joins_of
+from spacy_nested.annotations import (
+    get_appositions,
+    get_mentions,
+    has_appositions,
+    has_entities,
+    join_docs,
+    slice_many,
+)
+from spacy_nested.appositions import task as appositions
+from spacy_nested.appositions.gold import ASPECTS
+from spacy_nested.coreference import task as coreference
+from spacy_nested.encoders.layout import BLANK_LINE, LINE_BREAK, read_layout
+from spacy_nested.training.readers.corpus import cut_doc, unannotated
+
+# These tasks read no white space.
+WORD_TASKS = ("mentions", "names", "syntax")
+# Short passages make varied batches, and coreference needs long ones.
+_SHORT, _LONG = 200, 1200
+_COVERAGE = {"gum": "all", "news": "chains", "litbank": "chains", "gap": "listed", "docred": "listed"}
+# GAP marks one pronoun in a passage.
+_GAP_WEIGHT = 4
+_LISTED_SOURCES = ("news", "docred", "wikigold", "gap")
+
+
+@dataclass(slots=True)
+class Passage:
+    """Offsets skip white space. A task with gold and a teacher's labels has an item for each."""
+
+    source: str
+    words: list[str]
+    gaps: np.ndarray
+    visible: np.ndarray
+    sentence_starts: np.ndarray
+    names: list[Name]
+    weight: float = 1.0
+    targets: dict[str, list[Any]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class PassageMaker:
+    """A student learns the teacher's labels of everything. The teacher learns only from gold."""
+
+    mentions: Any
+    syntax: SyntaxHeads
+    small: Language
+    for_student: bool
+
+    def __call__(self, source: str, gold: Doc, tables: Tables | None) -> list[Passage]:
+        reference = gold if tables is None else make_reference(source, gold, tables)
+        upstream = reference if tables is None else make_upstream(reference, self.small)
+        syntax = self.syntax.prepare(gold) if source == "gum" else None
+        if self.for_student and syntax is None:
+            syntax = tables["syntax"]
+        short, long = (
+            list(pairwise(accumulate(map(len, cut_doc(reference, size)), initial=0)))
+            for size in (_SHORT, _even_size(len(gold), _LONG))
+        )
+        bounds = [] if tables is None else list(long)
+        bounds += [each for each in short if each not in bounds]
+        places = np.cumsum([0, *(not token.is_space for token in gold)])
+        passages = []
+        for (start, end), *docs in zip(
+            bounds, *(slice_many(doc, bounds) for doc in (gold, reference, upstream)), strict=True
+        ):
+            if places[start] == places[end]:
+                continue
+            passage = self._passage(source, docs[0], docs[1], is_named=tables is not None)
+            passage.weight = len(gold) / sum(end - start for start, end in bounds)
+            if syntax is not None:
+                passage.targets["syntax"] = [syntax[places[start] : places[end]]]
+            if tables is not None:
+                self._add_links(passage, *docs, is_long=(start, end) in long)
+            passages.append(passage)
+        if self.for_student and source in _LISTED_SOURCES:
+            passages += self._lists(reference)
+        return [passage for passage in passages if passage.targets]
+
+    def _passage(self, source: str, gold: Doc, reference: Doc, *, is_named: bool) -> Passage:
+        layout = read_layout([reference])
+        places = np.cumsum([0, *layout.visible]).tolist()
+
+        def names_of(doc: Doc) -> list[Name]:
+            names = gold_names(doc) if NAMES_KEY in doc.spans else ()
+            return [(places[a], places[b], label) for a, b, label in names if places[a] < places[b]]
+
+        words = [layout.spellings[row] for row in layout.rows]
+        starts = np.flatnonzero(reference.to_array(SENT_START)[layout.visible] == 1)
+        passage = Passage(
+            source, words, layout.gaps, layout.visible, starts[starts > 0], names_of(reference)
+        )
+        if self.for_student:
+            passage.targets["names"] = [NameTagger.prepare(passage.names, len(words), "news")]
+        elif source in SCHEMES:
+            passage.targets["names"] = [NameTagger.prepare(names_of(gold), len(words), source)]
+        if self.for_student or source == "gum" or (source == "news" and is_named):
+            labelled = reference if self.for_student or source == "news" else gold
+            (table,) = self.mentions.gold_tables([Example(unannotated(labelled), labelled)])
+            passage.targets["mentions"] = [(table, len(words))]
+        return passage
+
+    def _add_links(
+        self, passage: Passage, gold: Doc, reference: Doc, upstream: Doc, *, is_long: bool
+    ) -> None:
+        pairs, links = [], []
+        if has_appositions(gold):
+            annotated = ASPECTS if passage.source == "news" else ()
+            pairs.append(appositions.prepare(Example(upstream, gold), annotated=annotated))
+        if has_entities(gold) and is_long:
+            item = coreference.prepare(Example(upstream, gold), coverage=_COVERAGE[passage.source])
+            is_gap = item and passage.source == "gap"
+            links.append(replace(item, weights=item.weights * _GAP_WEIGHT) if is_gap else item)
+        if self.for_student and passage.source != "news":
+            pairs.append(appositions.prepare(Example(upstream, reference), annotated=ASPECTS))
+        if self.for_student and is_long and passage.source not in ("gum", "wordnet"):
+            links.append(coreference.prepare(Example(upstream, reference)))
+        for task, items in (("pairs", pairs), ("entities", links)):
+            if items := [item for item in items if item is not None]:
+                passage.targets[task] = items
+
+    def _lists(self, reference: Doc) -> Iterator[Passage]:
+        """Names and descriptions, one to a line, as in a list or a signature."""
+        lines = {
+            reference[each.start : each.end].text: (each.start, each.end)
+            for each in get_mentions(reference, KEY, names=False)
+            if each.name == each[:2] and (each.label == "person" or random.random() < 0.3)
+        }
+        lines |= {
+            attr.text: (attr.start, attr.end)
+            for each in get_appositions(reference)
+            for attr, kind in zip(each.attrs, each.kinds, strict=True)
+            if kind == "description" and attr[0].is_title
+        }
+        if len(lines) < 3:
+            return
+        bounds = random.sample(list(lines.values()), random.randint(2, min(len(lines), 7)))
+        sentences = [(each.start, each.end) for each in reference.sents]
+        before, after = (random.choices(sentences, k=random.randint(0, 1)) for _ in range(2))
+        pieces = list(slice_many(reference, [*before, *bounds, *after]))
+        joined = join_docs(pieces)
+        passage = self._passage("lists", joined, joined, is_named=True)
+        edges = np.cumsum([0, *passage.visible])[np.cumsum([len(each) for each in pieces[:-1]])]
+        passage.gaps[edges[edges < len(passage.words)]] = random.choices(
+            (LINE_BREAK, BLANK_LINE), (5, 1)
+        )
+        passage.sentence_starts = passage.sentence_starts[:0]
+        yield passage
+
+
+def _even_size(length: int, limit: int) -> int:
+    """A size that cuts no short tail off a document."""
+    return min(limit, length // -(-length // limit) + 100)
+
+
+def names_seen(passages: Sequence[Passage]) -> Iterator[tuple[str, tuple, tuple]]:
+    for passage in passages:
+        for start, end, label in passage.names:
+            if passage.words[start][0].isupper():
+                yield label, tuple(passage.words[start:end]), joins_of(passage.gaps, start, end)
