@@ -27,6 +27,7 @@ class Chain(NamedTuple):
 
     entity: Entity
     name: str
+    label: str
     names: list[Name | None]
 
 
@@ -42,7 +43,7 @@ def find_chains(doc: Doc, key: str) -> list[Chain]:
         names = list(map(name_mention, entity.mentions))
         longest = max((name.text for name in names if name), key=len, default="")
         if longest or len(names) > 1:
-            chains.append(Chain(entity, entity.name or longest, names))
+            chains.append(Chain(entity, entity.name or longest, entity.label_, names))
     return sorted(chains, key=lambda chain: not chain.name)
 
 

@@ -1,4 +1,4 @@
-"""One document as the report stores it: three blocks of JSON, which data.js reads.
+"""One document as the report stores it: three blocks of JSON, which browser/data.js reads.
 
 The summary is read when the report opens, the content when the document is searched or quoted,
 and the pictures when one is shown.
@@ -102,7 +102,7 @@ class ChainEncoder:
         for mention, name in zip(chain.entity.mentions, chain.names, strict=True):
             anchor = name.span if name else get_head(mention) or mention
             mentions.append(list(map(self.bounds, (anchor, *get_parts(mention)))))
-        return {"label": chain.entity.label_, "mentions": mentions}
+        return {"label": chain.label, "mentions": mentions}
 
     def summarize(self, chain: Chain) -> Json:
         """The first use of each name, and every description."""
@@ -129,9 +129,9 @@ class ChainEncoder:
 def _summarize_for_index(doc: Doc, named: list[Chain]) -> DocumentSummary:
     """The index joins by names alone. Those of terms are the report's own, so it lists them."""
     entities = []
-    for entity, name, names in named:
+    for _, name, label, names in named:
         aliases = list(dict.fromkeys(each.text for each in names if each and each.text != name))
-        entities.append(EntitySummary(name, entity.label_, aliases, [], [], [], [], 0, None))
+        entities.append(EntitySummary(name, label, aliases, [], [], [], [], 0, None))
     return summarize(doc, entities=[])._replace(entities=entities)
 
 

@@ -5,7 +5,7 @@ import gzip
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
 
 from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc
@@ -21,10 +21,10 @@ _AFTER_BLANK_LINE = re.compile(r"\n[^\S\n]*\n\s*")
 def find_sentence_starts(doc: Doc) -> list[int]:
     """Character offsets. Punctuation decides if no component has, and a blank line always does."""
     if doc.has_annotation("SENT_START"):
-        are_starts = [token.is_sent_start for token in doc]
+        are_starts = (doc.to_array("SENT_START") == 1).tolist()
     else:
         [are_starts] = Sentencizer().predict([doc])
-    starts = {token.idx for token, is_start in zip(doc, are_starts, strict=True) if is_start}
+    starts = compress(doc.to_array("IDX").tolist(), are_starts)
     return sorted({0, *starts, *(match.end() for match in _AFTER_BLANK_LINE.finditer(doc.text))})
 
 
@@ -43,7 +43,7 @@ def find_page_edges(text: str, sentence_starts: Sequence[int]) -> list[int]:
 
 
 def draw_pages(text: str, boxes: Sequence[Box], edges: Sequence[int]) -> Iterator[str]:
-    """Each page's picture, gzipped and in base 64, since it is fifty times as long as its text."""
+    """Each page's picture, gzipped and in base 64, since it is many times as long as its text."""
     on_page: list[list[Box]] = [[] for _ in edges[1:]]
     for box in boxes:
         for page in range(bisect_right(edges, box.start) - 1, bisect_left(edges, box.end)):

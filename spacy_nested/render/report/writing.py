@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
-from spacy_nested.english.name_words import PERSON_LABELS
+from spacy_nested.english.name_words import PERSON_LABELS, words
 from spacy_nested.index.joining import JoinedName, NameJoiner, NameKey
 from spacy_nested.index.summaries import DocumentSummary
 from spacy_nested.render.html import read_asset, write_html
@@ -12,24 +12,11 @@ from spacy_nested.render.picture import Legend
 from spacy_nested.render.report.documents import Json, ReportDocument, json_block
 
 # People, organizations and places, in the usual schemes. The report opens on them.
-MAIN_LABELS = PERSON_LABELS | {
-    "organization",
-    "organisation",
-    "org",
-    "place",
-    "location",
-    "loc",
-    "gpe",
-}
-STYLES = ("picture.css", "report/report.css")
+MAIN_LABELS = PERSON_LABELS | words("organization organisation org place location loc gpe")
+STYLES = ("picture.css", *(f"report/browser/{name}.css" for name in ("layout", "detail")))
 # They share one scope, and each uses those before it.
-SCRIPTS = (
-    "controls.js",
-    *(
-        f"report/{name}.js"
-        for name in ("data", "elements", "directory", "profile", "reader", "navigation")
-    ),
-)
+_SCRIPT_NAMES = ("data", "elements", "directory", "profile", "reader", "navigation")
+SCRIPTS = ("controls.js", *(f"report/browser/{name}.js" for name in _SCRIPT_NAMES))
 
 
 def write_report(
@@ -44,7 +31,7 @@ def write_report(
 def _write_body(
     documents: Iterable[ReportDocument], person_labels: Collection[str]
 ) -> Iterator[str]:
-    yield read_asset("report/report.html")
+    yield read_asset("report/browser/layout.html")
     joiner = NameJoiner(person_labels)
     numbers: dict[NameKey, int] = {}
     for summary, for_index, blocks in documents:

@@ -21,7 +21,8 @@ const byId = (id) => document.getElementById(id);
 const isolated = (text) => make("bdi", {}, text);
 const number = new Intl.NumberFormat("en").format;
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
-const separated = (items, separator) => items.flatMap((item, at) => (at ? [separator, item] : [item]));
+const separated = (items, separator) =>
+  items.flatMap((item, at) => (at ? [separator, item] : [item]));
 const button = (text, onclick, attributes = {}) =>
   make("button", { type: "button", onclick, ...attributes }, text);
 
@@ -43,7 +44,10 @@ const titleOf = (doc) => doc.title || doc.opening || doc.id;
 // Links to the commonest of some groups of descriptions, for where there is room for a line.
 function describeBriefly(groups) {
   const telling = groups.filter(([{ kind }]) => kind !== "age" && kind !== "alias");
-  return separated(telling.slice(0, SHOWN_DESCRIPTIONS).map(([claim]) => claimLink(claim)), "; ");
+  return separated(
+    telling.slice(0, SHOWN_DESCRIPTIONS).map(([claim]) => claimLink(claim)),
+    "; ",
+  );
 }
 
 // A list that draws its items a batch at a time.
@@ -71,9 +75,12 @@ function quote(doc, [start, end], href) {
   if (end + after.length < to) after = `${after.replace(/ \S*$/, "")}…`;
   const marked = make("mark", {}, text.slice(start, end));
   const source = make("a", { href }, isolated(titleOf(doc)));
-  return make("li.quote", {},
+  return make(
+    "li.quote",
+    {},
     make("blockquote", { dir: "auto" }, before, marked, after),
-    make("cite", {}, source, doc.date && isolated(` · ${doc.date}`)));
+    make("cite", {}, source, doc.date && isolated(` · ${doc.date}`)),
+  );
 }
 
 const quoteClaim = ({ appearance, at }) => quote(appearance.doc, at, placeAddress(appearance, at));

@@ -17,9 +17,14 @@ class Reader {
     this.at = at;
     this.page = at ? doc.pageAt(at[0]) : Math.max(0, Math.min(page || 0, doc.pageCount - 1));
     this.body = make("div", {});
-    this.bar = make("div.chain", { role: "region", "aria-label": "Chosen entity", "aria-live": "polite" });
+    this.bar = make("div.chain", {
+      role: "region",
+      "aria-label": "Chosen entity",
+      "aria-live": "polite",
+    });
     this.views = [false, true].map((boxes) =>
-      button(boxes ? "Boxes" : "Text", () => this.switchView(boxes)));
+      button(boxes ? "Boxes" : "Text", () => this.switchView(boxes)),
+    );
     this.element = make("article.reader", {}, this.drawHeader(), this.body, this.bar);
     const mentions = doc.content.chains[chain]?.mentions;
     if (mentions) Object.assign(this, { chain, position: at ? nearestMention(mentions, at) : 0 });
@@ -35,12 +40,18 @@ class Reader {
     };
     const source = [doc.id, doc.date, titleOf(doc)].filter(Boolean).map(isolated);
     return [
-      make("div.source", {},
+      make(
+        "div.source",
+        {},
         make("p.facts", {}, separated(source, " · ")),
-        make("div.switch", { role: "group", "aria-label": "View" }, this.views)),
-      make("header", {},
+        make("div.switch", { role: "group", "aria-label": "View" }, this.views),
+      ),
+      make(
+        "header",
+        {},
         doc.title && make("h2", {}, isolated(doc.title)),
-        longList("ul.inline", mainNames(doc), drawName, SHOWN_ITEMS)),
+        longList("ul.inline", mainNames(doc), drawName, SHOWN_ITEMS),
+      ),
     ];
   }
 
@@ -56,7 +67,9 @@ class Reader {
   drawPager() {
     const { doc, page } = this;
     const link = (text, to) =>
-      to >= 0 && to < doc.pageCount && make("a", { href: address({ doc: doc.number, page: to }) }, text);
+      to >= 0 &&
+      to < doc.pageCount &&
+      make("a", { href: address({ doc: doc.number, page: to }) }, text);
     const position = make("span", {}, `Page ${page + 1} of ${doc.pageCount}`);
     const parts = [link("Previous page", page - 1), position, link("Next page", page + 1)];
     return make("p.pager", {}, doc.pageCount > 1 && parts);
@@ -84,17 +97,24 @@ class Reader {
     const [first, last] = edges.slice(this.page);
     const mentions = chains.flatMap(({ mentions }, chain) =>
       mentions.flatMap(([anchor, ...parts], position) =>
-        parts[0][0] < last && first < parts.at(-1)[1] ? { chain, position, anchor, parts } : []));
-    const offsets = [...marked, ...mentions.flatMap(({ anchor, parts }) => [anchor, ...parts])].flat();
+        parts[0][0] < last && first < parts.at(-1)[1] ? { chain, position, anchor, parts } : [],
+      ),
+    );
+    const offsets = [
+      ...marked,
+      ...mentions.flatMap(({ anchor, parts }) => [anchor, ...parts]),
+    ].flat();
     const inside = offsets.filter((offset) => first < offset && offset < last);
     const cuts = [...new Set([first, ...inside, last])].sort((a, b) => a - b);
     const segments = cuts.slice(1).map((end, at) => ({ start: cuts[at], end, covering: [] }));
-    const within = ([start, end]) => segments.slice(lastAtOrBefore(cuts, start), lastAtOrBefore(cuts, end));
+    const within = ([start, end]) =>
+      segments.slice(lastAtOrBefore(cuts, start), lastAtOrBefore(cuts, end));
     const length = ({ anchor }) => anchor[1] - anchor[0];
     for (const mention of mentions.sort((a, b) => length(b) - length(a))) {
       for (const segment of mention.parts.flatMap(within)) {
         segment.covering.push(mention);
-        if (mention.anchor[0] <= segment.start && segment.end <= mention.anchor[1]) segment.owner = mention;
+        if (mention.anchor[0] <= segment.start && segment.end <= mention.anchor[1])
+          segment.owner = mention;
       }
     }
     return segments;
@@ -140,7 +160,8 @@ class Reader {
     const page = this.doc.pageAt(mentions[this.position][0][0]);
     if (page === this.page) this.light();
     else Object.assign(this, { page, at: null }).switchView(false);
-    const current = this.element.querySelector(".current.anchor") ?? this.element.querySelector(".current");
+    const current =
+      this.element.querySelector(".current.anchor") ?? this.element.querySelector(".current");
     current?.scrollIntoView({ block: "center" });
     if (!this.bar.contains(document.activeElement)) current?.focus();
   }
@@ -149,7 +170,10 @@ class Reader {
     for (const { element, covering } of this.segments) {
       const own = covering.filter(({ chain }) => chain === this.chain);
       element.classList.toggle("lit", own.length > 0);
-      element.classList.toggle("current", own.some(({ position }) => position === this.position));
+      element.classList.toggle(
+        "current",
+        own.some(({ position }) => position === this.position),
+      );
     }
     this.bar.hidden = this.chain === null || showsBoxes;
     if (this.bar.hidden) return;
@@ -166,12 +190,20 @@ class Reader {
     this.chainInBar = this.chain;
     this.element.style.cssText = hued(label).style.replaceAll("--", "--lit-");
     this.bar.replaceChildren(
-      make("p", {},
-        appearance ? entryLink(appearance.entry) : isolated(words), labelTag(label),
-        appearance && describeBriefly(groupDescriptions(appearance.descriptions))),
-      button("‹", () => this.step(-1), { "aria-label": "Previous mention", title: "Previous mention (P)" }),
+      make(
+        "p",
+        {},
+        appearance ? entryLink(appearance.entry) : isolated(words),
+        labelTag(label),
+        appearance && describeBriefly(groupDescriptions(appearance.descriptions)),
+      ),
+      button("‹", () => this.step(-1), {
+        "aria-label": "Previous mention",
+        title: "Previous mention (P)",
+      }),
       make("output", {}),
       button("›", () => this.step(1), { "aria-label": "Next mention", title: "Next mention (N)" }),
-      button("×", () => this.choose(null), { "aria-label": "Clear", title: "Clear (Esc)" }));
+      button("×", () => this.choose(null), { "aria-label": "Clear", title: "Clear (Esc)" }),
+    );
   }
 }

@@ -20,7 +20,8 @@ function showAddress({ takeFocus }) {
 
   const detail = byId("detail");
   const back = make("a.back", { href: "#" }, "‹ Directory");
-  if (profile.element?.isConnected) Object.assign(profile, { top: detail.scrollTop, link: document.activeElement });
+  if (profile.element?.isConnected)
+    Object.assign(profile, { top: detail.scrollTop, link: document.activeElement });
   if (entry && entry !== profile.entry) profile = { entry, element: drawProfile(entry), top: 0 };
   detail.replaceChildren(back, reader?.element ?? profile.element ?? "");
   detail.dataset.address = doc ? address({ doc: doc.number }) : entry && entryAddress(entry);
@@ -48,17 +49,20 @@ function focusDirectory() {
 function actionOf({ key, target }) {
   const inSearch = target === byId("search");
   if (inSearch || byId("results").contains(target)) {
-    if (key === "ArrowDown" || key === "ArrowUp") return () => focusCard(key === "ArrowUp" ? -1 : 1);
+    if (key === "ArrowDown" || key === "ArrowUp")
+      return () => focusCard(key === "ArrowUp" ? -1 : 1);
   }
   if (inSearch) return key === "Enter" && (() => byId("results").querySelector("h3 a")?.click());
   if (key === "/") return focusSearch;
   if (key === "n" || key === "p") return () => reader?.step(key === "n" ? 1 : -1);
-  if (key === "Escape") return reader && !reader.bar.hidden ? () => reader.choose(null) : focusDirectory;
+  if (key === "Escape")
+    return reader && !reader.bar.hidden ? () => reader.choose(null) : focusDirectory;
   return (key === "Enter" || key === " ") && target.matches(".anchor") && (() => target.click());
 }
 
 document.addEventListener("keydown", (event) => {
-  const action = !(event.ctrlKey || event.metaKey || event.altKey || event.isComposing) && actionOf(event);
+  const action =
+    !(event.ctrlKey || event.metaKey || event.altKey || event.isComposing) && actionOf(event);
   if (!action) return;
   event.preventDefault();
   action();
@@ -70,6 +74,7 @@ document.addEventListener("click", ({ target }) => {
 window.addEventListener("hashchange", () => showAddress({ takeFocus: true }));
 byId("search").addEventListener("input", () => document.body.classList.remove("on-detail"));
 
-byId("totals").textContent = `${counted(entries.length, "name")} in ${counted(documents.length, "document")}`;
+byId("totals").textContent =
+  `${counted(entries.length, "name")} in ${counted(documents.length, "document")}`;
 drawDirectory();
 showAddress({ takeFocus: false });

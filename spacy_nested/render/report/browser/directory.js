@@ -3,13 +3,15 @@
 const SHOWN_NAMES = 4;
 
 const labels = commonestFirst(ranked, ({ label }) => label).map(([{ label }]) => label);
-const chips = labels.sort((a, b) => isMainLabel(b) - isMainLabel(a)).map((label) => {
-  const checkbox = make("input", { type: "checkbox", autocomplete: "off" });
-  checkbox.checked = isMainLabel(label);
-  const count = make("small", {});
-  byId("labels").append(make("label.hued", hued(label), checkbox, isolated(label), " ", count));
-  return { label, checkbox, count };
-});
+const chips = labels
+  .sort((a, b) => isMainLabel(b) - isMainLabel(a))
+  .map((label) => {
+    const checkbox = make("input", { type: "checkbox", autocomplete: "off" });
+    checkbox.checked = isMainLabel(label);
+    const count = make("small", {});
+    byId("labels").append(make("label.hued", hued(label), checkbox, isolated(label), " ", count));
+    return { label, checkbox, count };
+  });
 const entriesByName = Map.groupBy(entries, ({ name }) => name);
 let listed = entries.length ? "names" : "documents";
 
@@ -18,26 +20,41 @@ function entryCard(entry) {
   const described = describeBriefly(entry.descriptions);
   // People who are known by one name are not joined, so their documents tell them apart.
   const namesakes = entriesByName.get(entry.name).filter(({ label }) => label === entry.label);
-  return make("li.card.hued", { ...hued(entry.label), "data-address": entryAddress(entry) },
-    make("h3", {}, make("a", { href: entryAddress(entry) }, isolated(entry.name)), labelTag(entry.label)),
+  return make(
+    "li.card.hued",
+    { ...hued(entry.label), "data-address": entryAddress(entry) },
+    make(
+      "h3",
+      {},
+      make("a", { href: entryAddress(entry) }, isolated(entry.name)),
+      labelTag(entry.label),
+    ),
     make("span.count", { title: describeCounts(entry) }, number(entry.mentions)),
     described.length > 0 && make("p.described", {}, described),
     aliases.length > 0 && make("p.aliases", {}, "Also ", separated(aliases, ", ")),
-    namesakes.length > 1 && make("p.aliases", {}, "In ", isolated(titleOf(entry.appearances[0].doc))));
+    namesakes.length > 1 &&
+      make("p.aliases", {}, "In ", isolated(titleOf(entry.appearances[0].doc))),
+  );
 }
 
 const describeCounts = (entry) =>
   `${counted(entry.mentions, "mention")} in ${counted(entry.documents.size, "document")}`;
 
-const mainNames = (doc) => doc.named.filter(({ entry }) => isMainLabel(entry.label)).sort(byMentions);
+const mainNames = (doc) =>
+  doc.named.filter(({ entry }) => isMainLabel(entry.label)).sort(byMentions);
 
 function documentCard({ doc, at }) {
   const href = address({ doc: doc.number, ...(at && { at }) });
-  const names = mainNames(doc).slice(0, SHOWN_NAMES).map(({ entry }) => isolated(entry.name));
-  return make("li.card", { "data-address": address({ doc: doc.number }) },
+  const names = mainNames(doc)
+    .slice(0, SHOWN_NAMES)
+    .map(({ entry }) => isolated(entry.name));
+  return make(
+    "li.card",
+    { "data-address": address({ doc: doc.number }) },
     make("h3", {}, make("a", { href }, isolated(titleOf(doc)))),
     at ? quote(doc, at, href).firstChild : make("p", {}, separated(names, ", ")),
-    make("p.aliases", {}, separated([doc.date, doc.id].filter(Boolean).map(isolated), " · ")));
+    make("p.aliases", {}, separated([doc.date, doc.id].filter(Boolean).map(isolated), " · ")),
+  );
 }
 
 // Every word of the query must occur. A match in a name comes before one in a description.
@@ -66,7 +83,9 @@ function drawDirectory() {
   const [matching, foundDocuments] = [findEntries(query), findDocuments(query)];
   const byLabel = Map.groupBy(matching, ({ label }) => label);
   for (const { label, count } of chips) count.textContent = number(byLabel.get(label)?.length ?? 0);
-  const ticked = new Set(chips.filter(({ checkbox }) => checkbox.checked).map(({ label }) => label));
+  const ticked = new Set(
+    chips.filter(({ checkbox }) => checkbox.checked).map(({ label }) => label),
+  );
   const foundEntries = matching.filter(({ label }) => ticked.has(label));
 
   const lists = { names: [foundEntries, entryCard], documents: [foundDocuments, documentCard] };

@@ -53,7 +53,12 @@ function lastAtOrBefore(ascending, value) {
 
 // For search and for telling equal phrases: no case, accents or differences in white space.
 const fold = (text) =>
-  text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase().replace(/\s+/g, " ").replaceAll("’", "'");
+  text
+    .normalize("NFKD")
+    .replace(/\p{M}/gu, "")
+    .toLowerCase()
+    .replace(/\s+/g, " ")
+    .replaceAll("’", "'");
 
 // Lists of the items with equal keys, the longest first.
 const commonestFirst = (items, keyOf) =>
@@ -77,7 +82,10 @@ class Entry {
   // Each of these is a list of groups of equal claims.
   get aliases() {
     const names = this.appearances.flatMap((each) => each.names);
-    return commonestFirst(names.filter(({ text }) => text !== this.name), ({ text }) => text);
+    return commonestFirst(
+      names.filter(({ text }) => text !== this.name),
+      ({ text }) => text,
+    );
   }
 
   get descriptions() {
@@ -86,13 +94,16 @@ class Entry {
 
   // Its names, and its names with its descriptions.
   get searched() {
-    const texts = (field) => this.appearances.flatMap((each) => each[field]).map(({ text }) => text);
+    const texts = (field) =>
+      this.appearances.flatMap((each) => each[field]).map(({ text }) => text);
     const joined = (...fields) => fold([...new Set(fields.flatMap(texts)), this.name].join(" "));
     return (this.#searched ??= { names: joined("names"), all: joined("names", "descriptions") });
   }
 }
 
-const documents = [...stored("summary")].map((script, number) => new StoredDocument(script, number));
+const documents = [...stored("summary")].map(
+  (script, number) => new StoredDocument(script, number),
+);
 const entries = index.entities.map((each, number) => new Entry(each, number));
 
 for (const doc of documents) {
