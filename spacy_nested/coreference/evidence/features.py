@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from spacy_nested.annotations import KINDS
+from spacy_nested.coreference.evidence.candidates import latest
 from spacy_nested.coreference.evidence.cues import Agreement, Cue
 from spacy_nested.coreference.evidence.quotations import NOBODY
 from spacy_nested.coreference.evidence.table import PRONOUN, Junction, MentionTable
@@ -11,7 +12,7 @@ from spacy_nested.hypergraph.ranges import Ints
 
 Bytes = NDArray[np.uint8]
 FEATURE_VALUES = 256
-N_MENTION_FEATURES, N_PAIR_FEATURES = 7, 7
+N_MENTION_FEATURES, N_PAIR_FEATURES = 8, 8
 # The columns of a mention's features that the network also reads by themselves.
 LABEL, KIND, AGREEMENT = range(3)
 
@@ -24,7 +25,10 @@ _WIDTHS = _buckets(2, 3, 4, 5, 8, 12, 20)
 # Training texts are short, so the last bucket begins where they still have examples.
 _MENTION_DISTANCES = _buckets(2, 3, 4, 5, 6, 8, 11, 15, 20, 28, 40, 64, 128)
 _SENTENCE_DISTANCES = _buckets(1, 2, 3, 4, 6, 10)
-_MAX_TURNS = 4
+_RIVALS = _buckets(1, 2, 3, 4, 6, 10)
+_MAX_TURNS, _MAX_ALIKE = 4, 2
+# Repetitions are counted no further back than a training text reaches.
+_MAX_REPETITIONS, _REPETITION_REACH = 4, 150
 
 
 def mention_features(table: MentionTable) -> Bytes:
@@ -41,8 +45,16 @@ def mention_features(table: MentionTable) -> Bytes:
         _combine(article, (table.is_nested, 2), (table.junctions, len(Junction))),
         _combine(table.is_quoted, (is_speaker, 2)),
         _combine(np.count_nonzero(table.words, 1) * table.is_named, (table.has_honorific, 2)),
+        _combine(_count_repetitions(table), (table.kinds, len(KINDS))),
     ]
     return np.stack(columns, 1).astype(np.uint8)
+
+
+def _count_repetitions(table: MentionTable) -> Ints:
+    """How often each mention's head has lately been used: the more, the likelier a topic."""
+    rows = np.arange(len(table))
+    earlier = latest(table.head_words, table.head_words, _MAX_REPETITIONS, rows)
+    return (earlier >= np.maximum(table.doc_starts, rows - _REPETITION_REACH)[:, None]).sum(1)
 
 
 class PairFeatures:
@@ -59,6 +71,8 @@ class PairFeatures:
         # A bit for each word rules out most pairs before any words are compared.
         words = np.column_stack([table.words, table.titles, table.initials])
         self.word_bits = np.bitwise_or.reduce((words != 0) << (words & 63), 1)
+        self.people_so_far = np.cumsum(np.array(table.labels) == "person", dtype=np.int32)
+        self.last_alike = latest(table.agreements, table.agreements, _MAX_ALIKE, self.rows)
 
     def __call__(self, run: slice | Ints, candidates: NDArray[np.int32]) -> Bytes:
         """(mentions, candidates, `N_PAIR_FEATURES`). A missing candidate's mean nothing."""
@@ -90,6 +104,11 @@ class PairFeatures:
         is_quoted, earlier_is_quoted = both(table.is_quoted)
         is_personal = (agreement >= Agreement.FIRST_SINGULAR) & (agreement <= Agreement.SECOND)
 
+        # How many people, and how many pronouns of the mention's own class, stand between the two.
+        people = self.people_so_far[rows - 1] - self.people_so_far.take(earlier)
+        rivals = _RIVALS.take(people, mode="clip")
+        alike = sum((last[:, None] > earlier).view(np.uint8) for last in self.last_alike[run].T)
+
         columns = [
             _combine(distance, (kind, len(KINDS))),
             _combine(sentences, (kind, len(KINDS)), (earlier_kind, len(KINDS))),
@@ -98,6 +117,7 @@ class PairFeatures:
             _combine(sameness, (kind, len(KINDS))),
             _combine(junction, (end <= earlier_end, 2), (kind, len(KINDS))),
             _combine(turns, (speech, 4), (is_quoted, 2), (earlier_is_quoted, 2), (is_personal, 2)),
+            _combine(rivals, (alike, _MAX_ALIKE + 1), (agreement, len(Agreement))),
         ]
         return np.stack(columns, 2)
 

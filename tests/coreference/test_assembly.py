@@ -1,0 +1,185 @@
+"""What becomes of the network's probabilities, which these tests give by hand."""
+
+import numpy as np
+import pytest
+
+from spacy_nested.annotations import (
+    Apposition,
+    get_entities,
+    get_mentions,
+    join_docs,
+    set_appositions,
+    set_entities,
+)
+from spacy_nested.coreference.assembly import assemble
+from spacy_nested.coreference.evidence.table import MentionTable
+from spacy_nested.coreference.merging import merge_entities
+from spacy_nested.coreference.network import Antecedents
+from tests.coreference.stories import chains, story
+
+
+def resolve(line, links=None, appositions=()):
+    """`links` maps (anaphor, antecedent) to a probability. By default each follows the last."""
+    doc = story(line, entities=False)
+    set_appositions(
+        doc, [Apposition(doc[a:b], [doc[c:d]], [kind]) for a, b, c, d, kind in appositions]
+    )
+    mentions = get_mentions(doc, "sc")
+    size = len(mentions)
+    probabilities = np.zeros((size, size), dtype=np.float32)
+    for pair, value in (
+        {(at, at - 1): 0.8 for at in range(1, size)} if links is None else links
+    ).items():
+        probabilities[pair] = value
+    antecedents = Antecedents(np.tile(np.arange(size), (size, 1)), probabilities)
+    table = MentionTable([doc], [mentions])
+    set_entities(doc, assemble(table, [mentions], list(doc.spans["sc"]), antecedents, 0.4)[0])
+    return doc
+
+
+def descriptions(doc):
+    return [(span.text, span.label_) for each in get_entities(doc) for span in each.descriptions]
+
+
+def test_probability_is_summed_over_an_entitys_mentions():
+    links = {(1, 0): 0.9, (3, 0): 0.25, (3, 1): 0.25, (3, 2): 0.45}
+    doc = resolve("[- <Ida> ] said [- she ] and [- <Eva> ] knew [- her ]", links)
+    assert chains(doc) == [["Ida", "she", "her"], ["Eva"]]
+    confidences = [entity.confidence for entity in get_entities(doc)]
+    assert confidences == pytest.approx([(1 + 0.9 + 0.5) / 3, 1], abs=1e-4)
+
+
+def test_a_doubtful_link_is_left_out():
+    doc = resolve("[- <Ida> ] and [- <Eva> ] knew [- her ]", {(2, 0): 0.35, (2, 1): 0.35})
+    assert chains(doc) == [["Ida"], ["Eva"], ["her"]]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "[- <Tom Reed> ] and [- <Ann Reed> ]",
+        "[- <Tom Reed> ] said [- I ] saw [- <Ann Reed> ]",
+        "[- <Tom Reed> ] or [- <Reed> ] saw [- <Ann Reed> ]",
+        "[- Mr <Reed> ] and [- Mrs <Reed> ]",
+        "[- <Tom Reed> ] said [- he ] saw [- Ms <Reed> ]",
+        "[- Mr <Reed> ] saw [- her ]",
+        "[-:GPE <Chad> ] cheered as [-:ORG <Chad> ] won",
+        "[-:place <Chad> ] said [-:place it ] backed [-:organization <Chad> ]",
+    ],
+)
+def test_the_guards_keep_the_last_mention_out_however_sure_the_network_is(line):
+    size = line.count("[")
+    found = chains(resolve(line, {(at, at - 1): 1.0 for at in range(1, size)}))
+    assert list(map(len, found)) == [size - 1, 1]
+
+
+def test_a_blocked_mention_takes_its_next_best_entity():
+    line = "[- Mr <Reed> ] and [- <Ann Reed> ] came . [- Ms <Reed> ] spoke"
+    doc = resolve(line, {(2, 0): 0.55, (2, 1): 0.45})
+    assert chains(doc) == [["Mr Reed"], ["Ann Reed", "Ms Reed"]]
+
+
+@pytest.mark.parametrize(("probability", "n_entities"), [(0.8, 2), (0.9, 1)])
+def test_names_with_nothing_in_common_need_a_surer_link(probability, n_entities):
+    doc = resolve("[-:place <Burma> ] or [-:place <Myanmar> ]", {(1, 0): probability})
+    assert len(chains(doc)) == n_entities
+
+
+def test_one_name_is_one_entity_without_any_link():
+    doc = resolve("[- <Ida Holm> ] met [- <Bo> ] . [- Judge <IDA HOLM> ] left", {})
+    assert chains(doc) == [["Ida Holm", "Judge IDA HOLM"], ["Bo"]]
+
+
+def test_a_surname_that_two_people_use_goes_to_neither():
+    line = "[- <Tom Reed> ] , [- <Reed> ] ; [- <Ann Reed> ] , [- <Reed> ] ; [- <Reed> ]"
+    doc = resolve(line, {(1, 0): 0.9, (3, 2): 0.9})
+    assert chains(doc) == [["Tom Reed", "Reed"], ["Ann Reed", "Reed"], ["Reed"]]
+
+
+def test_appositions_join_and_describe():
+    line = (
+        "[- Judge <Ida Holm> ] , 52 , [- a widow ] , joined [-:org <Oil Co> ] ( [-:org <Nord> ] )"
+    )
+    pairs = [(1, 3, 0, 1, "title"), (1, 3, 4, 5, "age"), (1, 3, 6, 8, "description")]
+    doc = resolve(line, {}, [*pairs, (10, 12, 13, 14, "alias")])
+    assert chains(doc) == [["Judge Ida Holm", "a widow"], ["Oil Co", "Nord"]]
+    assert descriptions(doc) == [("Judge", "title"), ("52", "age"), ("a widow", "description")]
+
+
+@pytest.mark.parametrize(("second", "n_entities"), [("Lena Berg", 1), ("Ann Reed", 2)])
+def test_an_alias_joins_two_full_names_but_not_two_relatives(second, n_entities):
+    doc = resolve(f"[- <Eva Reed> ] ( [- <{second}> ] )", {}, [(0, 2, 3, 5, "alias")])
+    assert len(chains(doc)) == n_entities
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "[- <Ida> ] is [- a judge ] .",
+        "[- She ] 's [- a judge ]",
+        "[- <Ida> ] , who is old , later became [- a judge ] .",
+        "No . [- <Ida> ] has been [- a judge ] . Why ?",
+        "If so ¶ [- <Ida> ] was [- a judge ] ¶ Why ?",
+        "[- a judge ] is [- <Ida> ] .",
+    ],
+)
+def test_a_plain_copula_describes(line):
+    assert descriptions(resolve(line)) == [("a judge", "copula")]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "[- <Ida> ] is not [- a judge ] .",
+        "[- <Ida> ] is n't [- a judge ] .",
+        "[- <Ida> ] is no longer [- a judge ] .",
+        "[- <Ida> ] is [- no judge ] .",
+        "[- <Ida> ] never was [- a judge ] .",
+        "[- <Ida> ] could be [- a judge ] .",
+        "[- <Ida> ] might have been [- a judge ] .",
+        "If [- <Ida> ] is [- a judge ] , go .",
+        "[- <Ida> ] is [- a judge ] unless fired .",
+        "Had [- <Ida> ] been [- a judge ] , fine .",
+        "So [- <Ida> ] is [- a judge ] ?",
+        "[- <Ida> ] denied that [- she ] was [- a judge ] .",
+        "[- <Ida> ] said there was [- a judge ] .",
+        "[- <Ida> ] 's [- judge ] left .",
+        "[- <Ida> ] left . That was [- a judge ] .",
+    ],
+)
+def test_what_is_denied_asked_or_conditional_does_not_describe(line):
+    assert descriptions(resolve(line)) == []
+
+
+def merged(*pieces):
+    doc = join_docs([story(piece) for piece in pieces])
+    merge_entities(doc)
+    return chains(doc)
+
+
+def test_a_character_is_one_entity_after_the_pieces_are_joined():
+    found = merged("[1 <Ida Holm> ] said [1 she ] won", "[1 <Ida> ] and [2 <Bo> ]", "[1 <Holm> ]")
+    assert found == [["Ida Holm", "she", "Ida", "Holm"], ["Bo"]]
+
+
+def test_relatives_stay_apart_after_the_pieces_are_joined():
+    found = merged(
+        "[1 <Tom Reed> ] and [2 <Ann Reed> ]", "[1 <Reed> ] and [2 <Ann> ]", "[1 <Reed> ]"
+    )
+    assert found == [["Tom Reed"], ["Ann Reed", "Ann"], ["Reed", "Reed"]]
+
+
+def test_a_stray_link_does_not_join_two_characters():
+    assert len(merged("[1 <Ida> ] " * 9 + "[1 <Bo> ]", "[1 <Bo> ] [1 <Bo> ]")) == 2
+
+
+def test_the_narrator_is_one_entity_but_a_quoted_speaker_is_not():
+    narration = "[1 I ] took [1 my ] hat as [1 I ] left ."
+    assert list(map(len, merged(narration, f"“ {narration} ”", narration))) == [6, 3]
+
+
+def test_merging_keeps_descriptions_and_averages_confidence():
+    doc = join_docs([resolve("[- <Ida> ] is [- a judge ] ."), resolve("[- <Ida> ] left")])
+    merge_entities(doc)
+    assert descriptions(doc) == [("a judge", "copula")]
+    assert get_entities(doc)[0].confidence == pytest.approx(2.8 / 3, abs=1e-3)
