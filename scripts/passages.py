@@ -39,6 +39,7 @@ _SHORT, _LONG = 200, 1200
 _COVERAGE = {"gum": "all", "news": "chains", "litbank": "chains", "gap": "listed", "docred": "listed"}
 # GAP marks one pronoun in a passage.
 _GAP_WEIGHT = 4
+_LITBANK_LABELS = ("person", "organization", "place")
 _LISTED_SOURCES = ("news", "docred", "wikigold", "gap")
 
 
@@ -124,7 +125,9 @@ class PassageMaker:
         pairs, links = [], []
         if has_appositions(gold):
             annotated = ASPECTS if passage.source == "news" else ()
-            pairs.append(appositions.prepare(Example(upstream, gold), annotated=annotated))
+            labels = _LITBANK_LABELS if passage.source == "litbank" else None
+            example = Example(upstream, gold)
+            pairs.append(appositions.prepare(example, annotated=annotated, labels=labels))
         if has_entities(gold) and is_long:
             item = coreference.prepare(Example(upstream, gold), coverage=_COVERAGE[passage.source])
             is_gap = item and passage.source == "gap"

@@ -14,7 +14,14 @@ from spacy.tokens import Doc, DocBin, Span
 from spacy.util import filter_spans
 
 from scripts import news, open_text
-from spacy_nested.annotations import Apposition, Entity, get_entities, set_appositions, set_entities
+from spacy_nested.annotations import (
+    Apposition,
+    Entity,
+    get_appositions,
+    get_entities,
+    set_appositions,
+    set_entities,
+)
 from spacy_nested.cli.steps import convert_named
 from spacy_nested.formats import read_docs
 
@@ -98,6 +105,11 @@ def _litbank(path: Path, rng: random.Random) -> Iterator[Doc]:
                 for entity in get_entities(gold)
             ],
         )
+        members = (
+            [span(places[m.start], places[m.end]) for m in (each.head, *each.attrs)]
+            for each in get_appositions(gold)
+        )
+        set_appositions(doc, [Apposition(head, attrs) for head, *attrs in members])
         yield doc
 
 

@@ -19,7 +19,7 @@ from scripts.models import Design, JointModel, load_small, read_sources
 from scripts.parallel import map_forked
 from scripts.passages import Passage, PassageMaker
 from scripts.references import make_reference, make_upstream
-from spacy_nested.annotations import get_appositions, set_appositions
+from spacy_nested.annotations import Apposition, get_appositions, set_appositions
 from spacy_nested.encoders.layout import read_layout
 from spacy_nested.encoders.torch_bridge import spread
 from spacy_nested.training.readers.corpus import unannotated
@@ -47,7 +47,7 @@ _SECOND = replace(
     repeats={"gum": 4, "news": 2.5, "litbank": 1.5, "gap": 0.7, "docred": 0.4},
 )
 # The students learn from the confidences of doubtful pairs too.
-_PAIR_THRESHOLD = 0.1
+_PAIR_THRESHOLDS = (0.6, 0.3, 0.1)
 
 Labels = dict[str, list[silver.Tables]]
 
@@ -63,7 +63,6 @@ def teach(sources_path: Path, output: Path, encoder: str, device: str, steps: in
         {"hidden_width": 768, "pair_width": 256, "kept": 16},
     )
     model = JointModel(design, sources["gum"][:20], sources["gum"])
-    model.nlp.get_pipe("appositions").cfg["threshold"] = _PAIR_THRESHOLD
     make = PassageMaker(model.nlp.get_pipe("nested_mentions"), model.heads["syntax"], small, False)
     gold = {source: sources[source] for source in _GOLD_SOURCES}
     first, second = (replace(each, steps=steps or each.steps) for each in (_FIRST, _SECOND))
@@ -122,9 +121,24 @@ def _label_doc(
     if small is not None:
         doc = make_upstream(make_reference(source, gold, tables), small)
         doc.tensor = tensor
-        model.nlp.get_pipe("appositions")(doc)
+        _find_pairs(model.nlp.get_pipe("appositions"), doc)
         tables |= silver.encode_pairs(doc)
         # Doubtful appositions would join entities.
         set_appositions(doc, [each for each in get_appositions(doc) if each.confidence > 0.5])
         tables |= silver.encode_entities(model.nlp.get_pipe("coreference")(doc))
     return tables
+
+
+def _find_pairs(appositions: Any, doc: Doc) -> None:
+    """A chain has one confidence, so doubtful links are kept out of the chains of sure ones."""
+    found, taken = [], set()
+    for threshold, ceiling in zip(_PAIR_THRESHOLDS, (1, *_PAIR_THRESHOLDS), strict=False):
+        appositions.cfg["threshold"] = threshold
+        for each in get_appositions(appositions(doc)):
+            for parts in zip(each.attrs, each.kinds, each.roles, each.organizations, strict=True):
+                attr, kind, role, body = ([part] for part in parts)
+                if (parts[0].start, parts[0].end) not in taken:
+                    taken.add((parts[0].start, parts[0].end))
+                    confidence = min(each.confidence, ceiling)
+                    found.append(Apposition(each.head, attr, kind, "", confidence, role, body))
+    set_appositions(doc, found)

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict
 from itertools import islice
 from typing import Any
 
@@ -85,7 +86,7 @@ class AppositionExtractor(BundledPipe):
 
     def __init__(self, vocab: Vocab, model: Model, name: str, settings: AppositionSettings):
         super().__init__(vocab, model, name)
-        self.settings = settings
+        self.cfg = asdict(settings)
         self.scorer = score_examples
         self.gazetteers: dict[str, int] = {}
         self.table: Model = model.attrs["make_table"]() if model.name == MODEL_NAME else model
@@ -98,6 +99,14 @@ class AppositionExtractor(BundledPipe):
                 f'system = "{settings.system}" needs spacy_nested.PairScorer.v1 as the model of '
                 f"'{name}'. Use that architecture, or choose another system."
             )
+
+    @property
+    def settings(self) -> AppositionSettings:
+        return AppositionSettings(**self.cfg)
+
+    @settings.setter
+    def settings(self, settings: AppositionSettings) -> None:
+        self.cfg = asdict(settings)
 
     @property
     def needs(self) -> Needs:

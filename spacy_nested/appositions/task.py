@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy
+from spacy.strings import get_string_id
 from spacy.training import Example
 
 from spacy_nested.annotations import get_appositions, has_appositions
@@ -45,15 +46,19 @@ def prepare(
     gazetteers: Mapping[str, int] | None = None,
     syntactic: bool = True,
     semantic: bool = True,
+    labels: Collection[str] | None = None,
 ) -> Item | None:
     """None if the reference is not annotated for appositions.
 
     `annotated` names the `ASPECTS` that the corpus marks. The others give no gradient, except a
     small one for "heads". By default a Doc has all of them if it shows any, or has confidences.
+    A corpus that marks pairs only among some `labels` says nothing about other phrases.
     """
     if not has_appositions(example.reference):
         return None
-    labelled = label_pairs(example, annotated, mentions_key, gazetteers, syntactic=syntactic)
+    labelled = label_pairs(
+        example, annotated, mentions_key, gazetteers, syntactic=syntactic, labels=labels
+    )
     surface, pairs = labelled.surface, labelled.pairs
     inputs = describe_pairs(
         labelled.analysis, surface, labelled.index, pairs, syntactic=syntactic, semantic=semantic
@@ -72,6 +77,7 @@ def label_pairs(
     *,
     syntactic: bool = True,
     add_gold: bool = True,
+    labels: Collection[str] | None = None,
 ) -> LabelledPairs:
     """Without `add_gold`, these are the candidates that prediction would have."""
     annotated = _guess_annotated(example) if annotated is None else annotated
@@ -101,6 +107,9 @@ def label_pairs(
     stretches = unpack(numpy.array(unknown_stretches, dtype=numpy.int64))
     is_unknown = targets.cover(len(analysis.tokens), *stretches)[pairs.junction]
     is_unknown |= targets.find_unannotated(example, surface, index, pairs, annotated, mentions_key)
+    if labels is not None:
+        marked = numpy.array(list(map(get_string_id, labels)), dtype=numpy.uint64)
+        is_unknown |= ~numpy.isin(index.get(index.label, pairs.keys), marked).any(axis=1)
     # Beside a right candidate, its rivals are surely wrong.
     keep = ~is_unknown | numpy.isin(pairs.junction, pairs.junction[matches[:, 0]])
     matches[:, 0] = (numpy.cumsum(keep) - 1)[matches[:, 0]]

@@ -23,6 +23,8 @@ class Surface:
         self.depth = count_open_brackets(self.pause)
         self.ends_sentence = tokens.reads(*lexicon.SENTENCE_ENDS) | tokens.is_break
         self.is_honorific = tokens.reads(*lexicon.HONORIFICS) & tokens.has(Form.CAPITALIZED)
+        # "First Lady" is an office.
+        self.is_honorific &= ~shift(tokens.reads("first", "second"), -1)
         self.after_honorifics = next_where(self.is_word & ~self.is_honorific)
         self.age_starts, self.age_ends = tokens.find_age_ranges()
 
