@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from spacy_nested.loading import load_pipeline
+from spacy_nested.loading import DEFAULT_MODEL, load_pipeline
 from spacy_nested.messages import reporting_errors
 
 __all__ = [
@@ -22,7 +22,10 @@ __all__ = [
 
 Model = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help="A pipeline's name or folder. Default: the bundled one."),
+    typer.Option(
+        metavar="NAME",
+        help=f"accurate, fast, or a pipeline's name or folder. Default: {DEFAULT_MODEL}.",
+    ),
 ]
 
 

@@ -1,47 +1,43 @@
-"""`spacy-nested extract`: find mentions and appositions in texts."""
+"""`spacy-nested extract`: find mentions, appositions and entities in texts."""
 
-import io
+import json
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from spacy_nested import __version__
 from spacy_nested.annotations import ATTR_KINDS, KINDS
 from spacy_nested.cli.common import Model, option, parse_label_map, split_names
-from spacy_nested.cli.progress import Totals, track
+from spacy_nested.cli.jobs import Job
+from spacy_nested.cli.progress import list_bad_record, say
 from spacy_nested.errors import InputError
-from spacy_nested.extraction import outputs
+from spacy_nested.extraction import planning
 from spacy_nested.extraction.pipeline import Pipeline
 from spacy_nested.extraction.runner import Runner
+from spacy_nested.extraction.source import Source
+from spacy_nested.extraction.table_outputs import ParquetOutput
 from spacy_nested.extraction.workers import count_cores
 from spacy_nested.formats import Tally
 from spacy_nested.formats.texts.stream import (
     STANDARD_INPUT,
     SUFFIXES,
-    InputText,
     TextFormat,
     TextReader,
     list_files,
 )
-from spacy_nested.messages import printable
+from spacy_nested.loading import DEFAULT_MODEL
 from spacy_nested.render.tables import Table
 
 STANDARD_OUTPUT = Path("-")
-OUTPUTS = {
-    ".jsonl": outputs.JsonLinesOutput,
-    ".spacy": outputs.DocBinOutput,
-    ".html": outputs.PageOutput,
-}
 
 
 def extract(
     inputs: Annotated[
         list[Path] | None,
         typer.Argument(
-            help="Files (.txt, .jsonl, .csv, .tsv, .spacy) or folders. Default: standard input.",
+            help=f"Files ({', '.join(SUFFIXES)}) or folders. Default: standard input.",
             metavar="INPUT",
         ),
     ] = None,
@@ -49,9 +45,9 @@ def extract(
     model: Model = None,
     output: Annotated[
         Path | None,
-        option("Write a .jsonl, .csv, .spacy or .html file; - prints JSON Lines.", "FILE"),
+        option("Write .jsonl, .csv, .parquet, .spacy or .html; - prints JSON Lines.", "FILE"),
     ] = None,
-    table: Annotated[Table | None, option("Give CSV, with a row per mention or per ATTR.")] = None,
+    table: Annotated[Table | None, option("Give this table.", case_sensitive=False)] = None,
     n_process: Annotated[int, option("Processes to use; -1 for one per core.", "N", min=-1)] = 1,
     format: Annotated[
         TextFormat | None, option("The input's format, whatever its name.", case_sensitive=False)
@@ -88,9 +84,27 @@ def extract(
     apposition_threshold: Annotated[
         float | None, option("The lowest confidence for an apposition.", "P", min=0, max=1)
     ] = None,
+    no_entities: Annotated[
+        bool, typer.Option("--no-entities", help="Save time: do not join mentions into entities.")
+    ] = False,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on with an unfinished run to the same --output.")
+    ] = False,
+    skip_bad: Annotated[
+        bool, typer.Option("--skip-bad", help="List bad records and pass over them.")
+    ] = False,
 ) -> None:
-    """Find nested mentions and appositions in texts."""
-    table = _choose_table(output, table)
+    """Find nested mentions, appositions and entities in texts."""
+    destination = None if output == STANDARD_OUTPUT else output
+    suffix = output and (".jsonl" if destination is None else output.suffix.lower())
+    table = _choose_table(destination, table)
+    if table in planning.ENTITY_TABLES and no_entities:
+        raise typer.BadParameter(f"--table {table} is made of entities", param_hint="--no-entities")
+    if table == "index" and carry_fields:
+        cause = "a row of the index stands for many documents; use --table entities"
+        raise typer.BadParameter(cause, param_hint="--carry-fields")
+    if resume and destination is None:
+        raise typer.BadParameter("name the unfinished file with --output", param_hint="--resume")
     n_process = _limit_processes(n_process)
     carried = split_names(carry_fields) or ([] if table else None)
     kinds = split_names(attr_kinds, "--attr-kinds", ATTR_KINDS)
@@ -106,50 +120,48 @@ def extract(
         "appositions": _given(titles=titles or None, threshold=apposition_threshold),
     }
     reader = TextReader(format, encoding, text_field, id_field, carried)
-    tally = Tally()
+    tally = Tally(on_bad=list_bad_record if skip_bad else None)
     files = list_files(_choose_inputs(inputs, text, reader), format, tally)
-    destination = None if output == STANDARD_OUTPUT else output
     if destination is not None:
         _check_destination(destination, inputs or [], files)
 
-    pipeline = Pipeline(model, settings)
-    if table == "appositions" or apposition_labels or attr_kinds:
+    pipeline = Pipeline(DEFAULT_MODEL if model is None else model, settings)
+    if apposition_labels or attr_kinds:
         pipeline.require("appositions")
     key = pipeline.find_spans_key(spans_key)
     labels = split_names(apposition_labels, "--apposition-labels", pipeline.list_labels())
-    writer = _make_output(output, table, key, carried or [])
-
-    def read(tally: Tally) -> Iterator[InputText]:
-        texts = reader.read(files, tally) if text is None else [InputText("text", text)]
-        return _limit_size(texts, writer.max_characters)
-
-    characters = None
-    if destination is not None and all(file.is_file() for file in files):
-        # Reading is fast, so a fault in the last row is reported before hours of work, not after.
-        characters = sum(len(each.text) for each in read(Tally()))
-    totals = Totals()
-    with closing(Runner(pipeline, writer, labels, kinds).run(read(tally), n_process)) as results:
-        show = sys.stderr.isatty() and (destination is not None or not sys.stdout.isatty())
-        with closing(track(results, totals, characters, show=show)) as encoded:
-            if destination is not None:
-                writer.write(encoded, destination)
-            elif isinstance(writer, outputs.TextOutput):
-                _print(writer, encoded)
-    totals.report(tally, destination)
+    planning.prepare_pipeline(pipeline, suffix, table, entities=not no_entities)
+    writer = planning.make_output(pipeline, key, suffix, table, carried or [])
+    source = Source(reader, files, text, writer.max_characters)
+    job = Job(source, Runner(pipeline, writer, labels, kinds, skip_bad), tally, n_process)
+    if destination is None:
+        job.print()
+        return
+    options = [repr(reader), settings, table, key, sorted(labels), sorted(kinds), no_entities]
+    identity = {
+        "the options": json.dumps(options, sort_keys=True),
+        "the model": pipeline.digest(),
+        "the version of spacy-nested": __version__,
+    }
+    job.write(destination, identity, resume=resume)
 
 
 def _given(**settings: Any) -> dict[str, Any]:
     return {name: value for name, value in settings.items() if value is not None}
 
 
-def _choose_table(output: Path | None, table: Table | None) -> Table | None:
-    if output is None or output == STANDARD_OUTPUT:
+def _choose_table(destination: Path | None, table: Table | None) -> Table | None:
+    if destination is None:
         return table
-    if output.suffix.lower() == ".csv":
+    suffix = destination.suffix.lower()
+    if suffix == ".parquet":
+        ParquetOutput.check_installed()
+    if suffix in planning.TABLE_SUFFIXES:
         return table or "mentions"
-    if table or output.suffix.lower() not in OUTPUTS:
-        wanted = ".csv, for a --table" if table else f"{', '.join(OUTPUTS)} or .csv"
-        raise typer.BadParameter(f"the name must end in {wanted}", param_hint="--output")
+    if table or suffix not in planning.DOCUMENT_SUFFIXES:
+        others = "" if table else f"{', '.join(planning.DOCUMENT_SUFFIXES)} or "
+        cause = f"the name must end in {others}.csv or .parquet{', for a --table' * bool(table)}"
+        raise typer.BadParameter(cause, param_hint="--output")
     return None
 
 
@@ -158,7 +170,7 @@ def _limit_processes(n_process: int) -> int:
     if n_process == 0:
         raise typer.BadParameter("give 1 or more, or -1 for all cores", param_hint="--n-process")
     if n_process > cores:
-        typer.echo(f"Using {cores} processes, not {n_process}: one for each core.", err=True)
+        say(f"Using {cores} processes, not {n_process}: one for each core.")
     return cores if n_process < 0 else min(n_process, cores)
 
 
@@ -191,35 +203,3 @@ def _check_destination(destination: Path, given: list[Path], files: list[Path]) 
     if inside and destination.suffix.lower() in SUFFIXES:
         cause = "it lies in an input folder, where the next run would read it; write somewhere else"
         raise typer.BadParameter(cause, param_hint="--output")
-
-
-def _make_output(
-    output: Path | None, table: Table | None, key: str, carried: list[str]
-) -> outputs.Output:
-    if table:
-        return outputs.TableOutput(key, table, carried)
-    if output is None:
-        return outputs.TreeOutput(key)
-    return OUTPUTS.get(output.suffix.lower(), outputs.JsonLinesOutput)(key)
-
-
-def _limit_size(texts: Iterable[InputText], limit: int | None) -> Iterator[InputText]:
-    total = 0
-    for text in texts:
-        total += len(text.text)
-        if limit is not None and total > limit:
-            raise InputError(
-                f"the input has over {limit:,} characters, the limit for this kind of output, "
-                "which is built in memory; split the input, or write .jsonl or .csv"
-            )
-        yield text
-
-
-def _print(writer: outputs.TextOutput, encoded: Iterable[str]) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper) and not isinstance(writer, outputs.TreeOutput):
-        # Data is the same bytes in any locale.
-        sys.stdout.reconfigure(encoding="utf-8", newline="")
-    # A table's cells hold the text as it is, which only a terminal would act on.
-    neutralise = isinstance(writer, outputs.TableOutput) and sys.stdout.isatty()
-    for chunk in writer.chunks(encoded):
-        sys.stdout.write("\n".join(map(printable, chunk.split("\r\n"))) if neutralise else chunk)

@@ -1,19 +1,18 @@
 """What `extract` can write. A worker encodes each document, and the parent writes them out."""
 
 import json
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from spacy.tokens import Doc, DocBin
 
 from spacy_nested.formats import doc_to_json
-from spacy_nested.formats.docs import set_fields
-from spacy_nested.formats.files import BOM, atomic_output
+from spacy_nested.formats.files import atomic_output
 from spacy_nested.formats.texts.stream import InputText
+from spacy_nested.formats.user_data import set_fields
 from spacy_nested.render.report import ReportDocument, encode_document, write_report
-from spacy_nested.render.tables import COLUMNS, Table, format_rows, make_rows
 from spacy_nested.render.terminal import draw_tree
 
 
@@ -24,98 +23,79 @@ class Output:
     key: str
     max_characters: ClassVar[int | None] = None
 
-    def encode(self, text: InputText, doc: Doc) -> Any:
+    def encode(self, text: InputText, doc: Doc) -> bytes:
         raise NotImplementedError
 
-    def write(self, encoded: Iterable[Any], path: Path) -> None:
+    def write(self, encoded: Iterable[bytes], path: Path) -> None:
         """Write the whole file, or leave `path` as it was."""
         raise NotImplementedError
 
 
 class TextOutput(Output):
-    """An output that is written as it comes, and so can also be printed."""
+    """An output that can also be printed."""
 
     file_prefix: ClassVar[str] = ""
 
-    def chunks(self, encoded: Iterable[str]) -> Iterator[str]:
-        yield from encoded
+    def chunks(self, encoded: Iterable[bytes]) -> Iterator[str]:
+        return map(bytes.decode, encoded)
 
-    def write(self, encoded: Iterable[str], path: Path) -> None:
+    def write(self, encoded: Iterable[bytes], path: Path) -> None:
         with atomic_output(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
             file.write(self.file_prefix)
             file.writelines(self.chunks(encoded))
 
 
 class TreeOutput(TextOutput):
-    def encode(self, text: InputText, doc: Doc) -> str:
-        return draw_tree(doc, self.key, str(text.id))
+    def encode(self, text: InputText, doc: Doc) -> bytes:
+        return draw_tree(doc, self.key, str(text.id)).encode()
 
 
 class JsonLinesOutput(TextOutput):
-    def encode(self, text: InputText, doc: Doc) -> str:
+    def encode(self, text: InputText, doc: Doc) -> bytes:
         _describe(doc, text)
         record = doc_to_json(doc, self.key) | {"id": text.id}
-        return json.dumps(record, ensure_ascii=False).translate(_LINE_BREAKS) + "\n"
-
-
-@dataclass(frozen=True)
-class TableOutput(TextOutput):
-    table: Table
-    carry_fields: Sequence[str] = ()
-    # Without it, Excel reads UTF-8 as a legacy encoding.
-    file_prefix = BOM
-
-    def encode(self, text: InputText, doc: Doc) -> str:
-        carried = [text.fields.get(name) for name in self.carry_fields]
-        return format_rows(
-            (text.id, *row, *carried) for row in make_rows(doc, self.key, self.table)
-        )
-
-    def chunks(self, encoded: Iterable[str]) -> Iterator[str]:
-        own = ("doc_id", *COLUMNS[self.table])
-        header = format_rows([(*own, *_avoid(self.carry_fields, own))])
-        # The header waits for the first document, so that bad input prints nothing.
-        documents = iter(encoded)
-        yield header + next(documents, "")
-        yield from documents
+        line = json.dumps(record, ensure_ascii=False)
+        # JSON allows these in a string, but `str.splitlines` and others end a line at them.
+        for line_break in "\x85\u2028\u2029":
+            line = line.replace(line_break, f"\\u{ord(line_break):04x}")
+        return f"{line}\n".encode()
 
 
 class DocBinOutput(Output):
     max_characters = 50_000_000
 
-    def encode(self, text: InputText, doc: Doc) -> DocBin:
+    def encode(self, text: InputText, doc: Doc) -> bytes:
         _describe(doc, text)
-        return DocBin(store_user_data=True, docs=[doc])
+        return DocBin(store_user_data=True, docs=[doc]).to_bytes()
 
-    def write(self, encoded: Iterable[DocBin], path: Path) -> None:
+    def write(self, encoded: Iterable[bytes], path: Path) -> None:
         with atomic_output(path) as draft:
             merged = DocBin(store_user_data=True)
             for one in encoded:
-                merged.merge(one)
+                merged.merge(DocBin(store_user_data=True).from_bytes(one))
             merged.to_disk(draft)
 
 
-class PageOutput(Output):
-    def encode(self, text: InputText, doc: Doc) -> ReportDocument:
-        return encode_document(doc, self.key, str(text.id), text.fields)
+class ReportOutput(Output):
+    def encode(self, text: InputText, doc: Doc) -> bytes:
+        return json.dumps(encode_document(doc, self.key, str(text.id), text.fields)).encode()
 
-    def write(self, encoded: Iterable[ReportDocument], path: Path) -> None:
-        write_report(encoded, path)
-
-
-# JSON allows these in a string, but `str.splitlines` and some other readers end a line at them.
-_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+    def write(self, encoded: Iterable[bytes], path: Path) -> None:
+        write_report((ReportDocument(*json.loads(one)) for one in encoded), path)
 
 
 def _describe(doc: Doc, text: InputText) -> None:
     doc.user_data["id"] = str(text.id)
-    names = _avoid(text.fields, ("id", "text", "tokens"))
+    names = avoid_names(text.fields, ("id", "text", "tokens"))
     set_fields(doc, dict(zip(names, text.fields.values(), strict=True)))
 
 
-def _avoid(names: Collection[str], taken: Collection[str]) -> Iterator[str]:
+def avoid_names(
+    names: Collection[str], taken: Collection[str], prefix: str = "input_"
+) -> Iterator[str]:
+    """Each name, with the prefix as often as it takes to make it free."""
     for name in names:
         free = name
         while free in taken or (free != name and free in names):
-            free = f"input_{free}"
+            free = prefix + free
         yield free

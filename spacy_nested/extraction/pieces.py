@@ -2,15 +2,17 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-import numpy
 from spacy.language import Language
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 
-from spacy_nested.annotations.slicing import slice_many
+from spacy_nested.annotations import join_docs, slice_many
+from spacy_nested.coreference.merging import merge_entities
 from spacy_nested.errors import InputError
+from spacy_nested.extraction.components import find_components
+from spacy_nested.formats import Tally
 from spacy_nested.formats.files import unix_line_ends
 from spacy_nested.formats.texts.stream import InputText
 from spacy_nested.tokenizing import tokenize
@@ -22,24 +24,31 @@ _BREAKS = (
     re.compile(r"[.!?。！？][\"'”’)]*[^\S\n]*\n"),
     re.compile(r"[.!?][\"'”’)]*\s|[。！？]"),
 )
-_TOKEN_ATTRS = ["NORM", "TAG", "POS", "MORPH", "LEMMA", "ENT_IOB", "ENT_TYPE", "ENT_KB_ID"]
 
 
-def annotate_texts(nlp: Language, texts: Sequence[InputText]) -> Iterator[Doc]:
+def annotate_texts(
+    nlp: Language, texts: Iterable[InputText], tally: Tally
+) -> Iterator[tuple[InputText, Doc]]:
     """Like `nlp.pipe`, except that the pipeline sees a long text in pieces, and CRLF as LF.
 
     Each Doc has its whole text exactly as given, so offsets point into the original.
     """
-    plain = [_make_plain_doc(nlp, text) for text in texts]
-    short = nlp.pipe(doc for doc, content in plain if len(content) <= PIECE_CHARS)
-    for text, (doc, content) in zip(texts, plain, strict=True):
+    plain = []
+    for text in texts:
+        with tally.passing_over_bad():
+            plain.append((text, *_make_plain_doc(nlp, text)))
+    short = nlp.pipe(doc for _, doc, content in plain if len(content) <= PIECE_CHARS)
+    for text, doc, content in plain:
         if len(content) > PIECE_CHARS:
             pieces = slice_many(doc, pairwise(_find_cuts(doc, content)))
-            yield _join(nlp, map(nlp, pieces), text.text, content)
+            joined = _join(map(nlp, pieces), text.text, content)
+            for name in find_components(nlp, "coreference")[-1:]:
+                merge_entities(joined, nlp.get_pipe_config(name)["mentions_key"])
+            yield text, joined
         elif content != text.text:
-            yield _join(nlp, [next(short)], text.text, content)
+            yield text, _join([next(short)], text.text, content)
         else:
-            yield next(short)
+            yield text, next(short)
 
 
 def _make_plain_doc(nlp: Language, text: InputText) -> tuple[Doc, str]:
@@ -70,36 +79,21 @@ def _find_cuts(doc: Doc, content: str) -> Iterator[int]:
     yield len(doc)
 
 
-def _join(nlp: Language, pieces: Iterable[Doc], text: str, content: str) -> Doc:
-    """One Doc of `text`, from annotated pieces of `content`, which may lack its CRs.
-
-    `Doc.from_docs` cannot change the words, and would hold every piece and its tensor at once.
-    """
-    crlfs = re.finditer("\r\n", text) if len(text) != len(content) else ()
-    shortened = [match.start() - count for count, match in enumerate(crlfs)]
+def _join(pieces: Iterable[Doc], text: str, content: str) -> Doc:
+    """One Doc of `text`, from annotated pieces of `content`, which may lack its CRs."""
+    if text == content:
+        return join_docs(pieces)
+    shortened = [match.start() - count for count, match in enumerate(re.finditer("\r\n", text))]
     words: list[str] = []
-    spaces: list[bool] = []
-    groups: dict[str, list[tuple[int, int, int, int, int]]] = {}
-    arrays, attrs, offset = [], _TOKEN_ATTRS, 0
-    for piece in pieces:
-        for key, group in piece.spans.items():
-            first = len(words)
-            groups.setdefault(key, []).extend(
-                (first + span.start, first + span.end, span.label, span.kb_id, span.id)
-                for span in group
-            )
-        for token in piece:
-            end = offset + len(token)
-            low, high = (at + bisect_left(shortened, at) for at in (offset, end))
-            words.append(text[low:high])
-            spaces.append(bool(token.whitespace_))
-            offset = end + spaces[-1]
-        syntax = ["HEAD", "DEP"] if piece.has_annotation("DEP") else ["SENT_START"]
-        attrs = _TOKEN_ATTRS + syntax
-        arrays.append(piece.to_array(attrs))  # type: ignore[arg-type]
-    doc = Doc(nlp.vocab, words, spaces).from_array(attrs, numpy.concatenate(arrays))  # type: ignore[arg-type]
-    for key, rows in groups.items():
-        doc.spans[key] = []
-        for start, end, label, kb_id, span_id in rows:
-            doc.spans[key].append(Span(doc, start, end, label, kb_id=kb_id, span_id=span_id))
-    return doc
+
+    # The pipeline may have merged tokens, so the words are known only as its pieces go by.
+    def noting_words() -> Iterator[Doc]:
+        offset = 0
+        for piece in pieces:
+            for length, space in piece.to_array(["LENGTH", "SPACY"]).tolist():
+                low, high = (at + bisect_left(shortened, at) for at in (offset, offset + length))
+                words.append(text[low:high])
+                offset += length + space
+            yield piece
+
+    return join_docs(noting_words(), words=words)

@@ -1,27 +1,56 @@
-"""From a stream of texts to a stream of results."""
+"""From a stream of texts to a stream of finished batches."""
 
+import hashlib
+import json
+from collections import Counter
 from collections.abc import Collection, Generator, Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+from itertools import compress
+from typing import NamedTuple
 
 from spacy.tokens import Doc
 
-from spacy_nested.annotations import get_appositions, has_appositions, set_appositions
+from spacy_nested.annotations import (
+    Entity,
+    get_appositions,
+    get_entities,
+    has_appositions,
+    has_entities,
+    set_appositions,
+    set_entities,
+)
+from spacy_nested.errors import InputError
 from spacy_nested.extraction.outputs import Output
 from spacy_nested.extraction.pieces import annotate_texts
 from spacy_nested.extraction.pipeline import Pipeline
 from spacy_nested.extraction.workers import make_batches, map_in_order
+from spacy_nested.formats import Tally
 from spacy_nested.formats.texts.stream import InputText
 
 
-@dataclass(frozen=True, slots=True)
-class Result:
-    """One document as its `Output` encoded it, and how much it held."""
+class InputDigest(NamedTuple):
+    """How much some texts hold, and a checksum of all that the output takes from them."""
 
-    encoded: Any
+    texts: int
     characters: int
-    mentions: int
-    appositions: int
+    checksum: str
+
+
+class FinishedBatch(NamedTuple):
+    """Each document as its `Output` encoded it, how much they held, and any that was bad."""
+
+    source: InputDigest
+    encoded: list[bytes]
+    counts: dict[str, int]
+    errors: list[str]
+
+
+def digest_texts(texts: Iterable[InputText]) -> InputDigest:
+    checksum, count, characters = hashlib.sha256(), 0, 0
+    for text in texts:
+        checksum.update(json.dumps([text.id, text.text, text.fields, text.tokens]).encode())
+        count, characters = count + 1, characters + len(text.text)
+    return InputDigest(count, characters, checksum.hexdigest())
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,35 +61,54 @@ class Runner:
     output: Output
     apposition_labels: Collection[str] = ()
     attr_kinds: Collection[str] = ()
+    skip_bad: bool = False
 
-    def run(self, texts: Iterable[InputText], n_process: int = 1) -> Generator[Result, None, None]:
+    def run(
+        self, texts: Iterable[InputText], n_process: int = 1
+    ) -> Generator[FinishedBatch, None, None]:
         batches = make_batches(texts, lambda text: len(text.text))
-        for results in map_in_order(self._run_batch, batches, n_process):
-            yield from results
+        return map_in_order(self._run_batch, batches, n_process)
 
-    def _run_batch(self, texts: list[InputText]) -> list[Result]:
+    def _run_batch(self, texts: list[InputText]) -> FinishedBatch:
         # Workers encode too, so that no Doc crosses to the parent, which then has little to do.
-        results = []
-        for text, doc in zip(texts, annotate_texts(self.pipeline.get(), texts), strict=True):
-            appositions = self._filter_appositions(doc)
-            mentions = len(doc.spans.get(self.output.key, ()))
-            encoded = self.output.encode(text, doc)
-            results.append(Result(encoded, len(text.text), mentions, appositions))
-        return results
+        errors: list[InputError] = []
+        tally = Tally(on_bad=errors.append if self.skip_bad else None)
+        encoded, counts = [], Counter[str]()
+        for text, doc in annotate_texts(self.pipeline.get(), texts, tally):
+            if self.apposition_labels or self.attr_kinds:
+                self._filter_appositions(doc)
+                self._filter_descriptions(doc)
+            counts.update(self._count(doc))
+            encoded.append(self.output.encode(text, doc))
+        return FinishedBatch(digest_texts(texts), encoded, dict(counts), list(map(str, errors)))
 
-    def _filter_appositions(self, doc: Doc) -> int:
-        """Returns how many are left."""
+    def _count(self, doc: Doc) -> dict[str, int]:
+        counts = {"documents": 1}
+        if self.output.key in doc.spans:
+            counts["mentions"] = len(doc.spans[self.output.key])
+        if has_appositions(doc):
+            counts["appositions"] = len(get_appositions(doc))
+        return counts
+
+    def _keeps(self, label: str, kind: str) -> bool:
+        labels, kinds = self.apposition_labels, self.attr_kinds
+        kind = "description" if kind == "copula" else kind
+        return (not labels or label in labels) and (not kinds or kind in kinds)
+
+    def _filter_appositions(self, doc: Doc) -> None:
         kept = []
-        for apposition in get_appositions(doc):
-            attrs = [
-                (attr, kind)
-                for attr, kind in zip(apposition.attrs, apposition.kinds, strict=True)
-                if not self.attr_kinds or kind in self.attr_kinds
-            ]
-            labels = self.apposition_labels
-            if attrs and (not labels or apposition.label_ in labels):
-                spans, kinds = zip(*attrs, strict=True)
-                kept.append(replace(apposition, attrs=spans, kinds=kinds))
-        if has_appositions(doc) and (self.apposition_labels or self.attr_kinds):
+        for found in get_appositions(doc):
+            if any(keep := [self._keeps(found.label_, kind) for kind in found.kinds]):
+                per_attr = ("attrs", "kinds", "roles", "organizations")
+                fewer: dict = {name: compress(getattr(found, name), keep) for name in per_attr}
+                kept.append(replace(found, **fewer))
+        if has_appositions(doc):
             set_appositions(doc, kept)
-        return len(kept)
+
+    def _filter_descriptions(self, doc: Doc) -> None:
+        entities = []
+        for entity in get_entities(doc):
+            kept = [span for span in entity.descriptions if self._keeps(entity.label_, span.label_)]
+            entities.append(Entity(entity.mentions, kept, entity.confidence))
+        if has_entities(doc):
+            set_entities(doc, entities)

@@ -1,17 +1,23 @@
 """Mapping a function over a stream of batches, in order, with several processes."""
 
+import math
 import multiprocessing
 import os
 import signal
 import sys
 import threading
+import traceback
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from multiprocessing.connection import Connection
+from pathlib import Path
+from queue import SimpleQueue
 from typing import Any, TypeVar
 
 import torch
+from threadpoolctl import threadpool_limits
 
 from spacy_nested.errors import PipelineError
 
@@ -22,14 +28,25 @@ BATCH_CHARS = 50_000
 BATCH_ITEMS = 500
 # Forked workers start at once and share the loaded weights, but only Linux forks safely.
 START_METHOD = "fork" if sys.platform == "linux" else "spawn"
-
-_work: Callable[[Any], Any]
+CPU_QUOTA_FILE = Path("/sys/fs/cgroup/cpu.max")
 
 
 def count_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    """The cores that this process may run on, within any quota of its container."""
+    has_affinity = hasattr(os, "sched_getaffinity")
+    cores = len(os.sched_getaffinity(0)) if has_affinity else os.cpu_count() or 1
+    # The file is missing or says "max" where there is no quota.
+    with suppress(OSError, ValueError):
+        quota, period = map(int, CPU_QUOTA_FILE.read_text(encoding="ascii").split())
+        cores = min(cores, math.ceil(quota / period))
+    return cores
+
+
+def limit_threads(count: int) -> None:
+    """For the rest of this process: torch's, which the encoders follow, and numpy's."""
+    torch.set_num_threads(count)
+    threadpool_limits(count, "blas")
+    os.environ["TOKENIZERS_PARALLELISM"] = "false"
 
 
 def make_batches(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:
@@ -48,45 +65,85 @@ def make_batches(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator
 
 def map_in_order(
     work: Callable[[Item], Result], items: Iterable[Item], n_process: int
-) -> Iterator[Result]:
-    """Like `map`. It reads only a few items ahead, where `Executor.map` would read them all."""
+) -> Generator[Result, None, None]:
+    """Like `map`. It reads only a few items ahead, where `Executor.map` would read them all.
+
+    The workers of a `ProcessPoolExecutor` share one pipe, so that one which is killed while it
+    sends leaves the parent waiting for ever. Here each has its own, which ends when it does.
+    """
     if n_process == 1:
         yield from map(work, items)
         return
-    context = multiprocessing.get_context(START_METHOD)
-    pool = ProcessPoolExecutor(n_process, context, _start_worker, (work,))
-    waiting: deque[Future[Result]] = deque()
-    try:
+    idle: SimpleQueue[_Worker] = SimpleQueue()
+
+    def call(item: Item) -> Result:
+        worker = idle.get()
+        try:
+            return worker.call(item)
+        finally:
+            idle.put(worker)
+
+    with ExitStack() as cleanup:
+        # It starts no thread until it has work, which is after the last fork.
+        threads = ThreadPoolExecutor(n_process)
+        cleanup.callback(threads.shutdown, cancel_futures=True)
+        for _ in range(n_process):
+            idle.put(worker := _Worker(work))
+            cleanup.callback(worker.stop)
+        waiting: deque[Future[Result]] = deque()
         for item in items:
-            waiting.append(pool.submit(_run, item))
-            if len(waiting) >= 4 * n_process:
+            waiting.append(threads.submit(call, item))
+            while waiting and (len(waiting) >= 4 * n_process or waiting[0].done()):
                 yield waiting.popleft().result()
         while waiting:
             yield waiting.popleft().result()
-    except BrokenProcessPool:
-        raise PipelineError(
-            "A worker process was killed, most likely for lack of memory. Lower --n-process."
-        ) from None
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
-def _start_worker(work: Callable[[Any], Any]) -> None:
-    global _work
-    _work = work
-    # A forked process has none of its parent's threads, and would wait for them for ever.
-    torch.set_num_threads(1)
+class _Worker:
+    def __init__(self, work: Callable[[Any], Any]):
+        context: Any = multiprocessing.get_context(START_METHOD)
+        self.connection, far_end = context.Pipe()
+        self.process = context.Process(target=_serve, args=(work, far_end), daemon=True)
+        with far_end:
+            self.process.start()
+
+    def call(self, item: Any) -> Any:
+        try:
+            self.connection.send(item)
+            result, error = self.connection.recv()
+        except (EOFError, OSError):
+            raise PipelineError(
+                "A worker process was killed, most likely for lack of memory. Lower --n-process."
+            ) from None
+        if error is not None:
+            raise error
+        return result
+
+    def stop(self) -> None:
+        self.process.kill()
+        self.process.join()
+
+
+def _serve(work: Callable[[Any], Any], connection: Connection) -> None:
+    # The other workers need the cores, and a forked process has none of its parent's threads.
+    limit_threads(1)
     # Only the parent has anything to clean up or report.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.SIG_DFL)
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    with suppress(EOFError, ConnectionError):
+        while True:
+            item = connection.recv()
+            try:
+                reply = work(item), None
+            except Exception as error:
+                error.add_note(f"In a worker process:\n{traceback.format_exc()}")
+                connection.send((None, error))
+            else:
+                connection.send(reply)
 
 
 def _exit_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)
-
-
-def _run(item: Any) -> Any:
-    return _work(item)

@@ -16,7 +16,6 @@ _WRAPPERS = QUOTES | set("'‘’()[],")
 class Definition(NamedTuple):
     short: Span
     long: Span
-    confidence: float | None
 
 
 def find_definitions(doc: Doc) -> Iterator[Definition]:
@@ -31,7 +30,7 @@ def find_definitions(doc: Doc) -> Iterator[Definition]:
                 continue
             is_person = apposition.label_.lower() in PERSON_LABELS
             if long := _find_long_form(short.text, phrase, is_person=is_person):
-                yield Definition(short, long, apposition.confidence)
+                yield Definition(short, long)
 
 
 def _unwrap(phrase: Span) -> Span:

@@ -75,7 +75,7 @@ def summarize(doc: Doc, entities: Iterable[Entity] | None = None) -> DocumentSum
             if name := name_organization(organization):
                 summary.organizations.append(name)
         summaries.append(summary)
-    definitions = [[one_line(side.text) for side in each[:2]] for each in find_definitions(doc)]
+    definitions = [[one_line(side.text) for side in each] for each in find_definitions(doc)]
     return DocumentSummary(summaries, definitions)
 
 

@@ -1,4 +1,4 @@
-"""Mentions and appositions as plain text."""
+"""Mentions, appositions and entities as plain text."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -6,9 +6,18 @@ from collections.abc import Iterator
 from rich.cells import cell_len
 from spacy.tokens import Doc, Span
 
-from spacy_nested.annotations import get_appositions, get_mentions, has_appositions
+from spacy_nested.annotations import (
+    get_appositions,
+    get_entities,
+    get_mentions,
+    has_appositions,
+    has_entities,
+)
 from spacy_nested.annotations.nesting import find_parents
+from spacy_nested.index.entries import distinct
+from spacy_nested.index.summaries import name_organization
 from spacy_nested.messages import printable
+from spacy_nested.render.tables import spell_mention
 
 MAX_PHRASE_CHARS = 100
 # A longer phrase pushes only its own line out of the columns.
@@ -16,12 +25,14 @@ MAX_ALIGNED_WIDTH = 48
 
 
 def draw_tree(doc: Doc, key: str, title: str) -> str:
-    """Each mention under its parent, then each ATTR under its HEAD."""
+    """Each mention under its parent, each ATTR under its HEAD, and what is said of entities."""
     lines = [printable(title)]
     if key in doc.spans:
         lines += _section("Mentions", list(_mention_rows(doc, key)))
     if has_appositions(doc):
         lines += _section("Appositions", list(_apposition_rows(doc)))
+    if has_entities(doc):
+        lines += _section("Entities", list(_entity_rows(doc)))
     return "\n".join(lines) + "\n\n"
 
 
@@ -35,11 +46,11 @@ def _mention_rows(doc: Doc, key: str) -> Iterator[list[str]]:
         index, branch, indent = waiting.pop()
         mention = mentions[index]
         yield [
-            branch + _phrase(doc[mention.start : mention.end]),
+            branch + _shorten(spell_mention(doc, mention)),
             mention.label,
             mention.kind or "",
             _confidence(mention.confidence),
-            f"head: {_phrase(doc[slice(*mention.head)])}" if mention.head else "",
+            f"head: {_shorten(doc[slice(*mention.head)].text)}" if mention.head else "",
         ]
         for place, child in enumerate(reversed(children[index])):
             fork, stem = ("├─ ", "│  ") if place else ("└─ ", "   ")
@@ -47,11 +58,34 @@ def _mention_rows(doc: Doc, key: str) -> Iterator[list[str]]:
 
 
 def _apposition_rows(doc: Doc) -> Iterator[list[str]]:
-    for apposition in get_appositions(doc):
-        yield [_phrase(apposition.head), apposition.label_, _confidence(apposition.confidence)]
-        for count, (attr, kind) in enumerate(zip(apposition.attrs, apposition.kinds, strict=True)):
-            fork = "└─ " if count + 1 == len(apposition.attrs) else "├─ "
-            yield [fork + _phrase(attr), kind, ""]
+    for found in get_appositions(doc):
+        yield [_shorten(found.head.text), found.label_, _confidence(found.confidence), ""]
+        posts = map(_describe_post, found.roles, found.organizations)
+        attrs = zip(found.attrs, found.kinds, posts, strict=True)
+        yield from _branch([[_shorten(attr.text), kind, "", post] for attr, kind, post in attrs])
+
+
+def _describe_post(role: Span | None, organization: Span | None) -> str:
+    parts = {"role": role and role.text, "organization": name_organization(organization)}
+    return "  ".join(f"{name}: {_shorten(text)}" for name, text in parts.items() if text)
+
+
+def _entity_rows(doc: Doc) -> Iterator[list[str]]:
+    """An entity with one mention and no description would only repeat its line above."""
+    for entity in get_entities(doc):
+        rows = [[_shorten(span.text), span.label_, ""] for span in entity.descriptions]
+        if len(entity.mentions) > 1:
+            phrases = " | ".join(distinct(span.text for span in entity.mentions))
+            rows.insert(0, [_shorten(phrases), f"{len(entity.mentions):,} mentions", ""])
+        if rows:
+            name = entity.name or entity.mentions[0].text
+            yield [_shorten(name), entity.label_, _confidence(entity.confidence)]
+            yield from _branch(rows)
+
+
+def _branch(rows: list[list[str]]) -> Iterator[list[str]]:
+    for count, (first, *rest) in enumerate(rows, 1):
+        yield [("└─ " if count == len(rows) else "├─ ") + first, *rest]
 
 
 def _section(heading: str, rows: list[list[str]]) -> Iterator[str]:
@@ -66,8 +100,8 @@ def _section(heading: str, rows: list[list[str]]) -> Iterator[str]:
         yield "    " + "  ".join(row).rstrip()
 
 
-def _phrase(span: Span) -> str:
-    text = " ".join(span.text.split())
+def _shorten(phrase: str) -> str:
+    text = " ".join(phrase.split())
     half = MAX_PHRASE_CHARS // 2
     return text if len(text) <= MAX_PHRASE_CHARS else f"{text[:half]}…{text[1 - half :]}"
 

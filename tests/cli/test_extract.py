@@ -77,7 +77,7 @@ def test_a_csv_export_becomes_a_table_with_its_fields(rules):
     ]
     assert result.stderr.splitlines() == [
         "Skipped 1 document (no text), first news.csv:3",
-        "Wrote out/people.csv: 2 documents, 4 mentions, 0 appositions",
+        "Wrote out/people.csv: 2 documents, 4 mentions",
     ]
 
 
@@ -260,5 +260,5 @@ def test_progress_shows_on_a_terminal_and_a_closed_pipe_ends_the_run_quietly(rul
     shown = os.read(screen, 100_000).decode()
     os.close(screen)
     os.close(terminal)
-    assert "0 documents, 0 mentions" in shown
+    assert "0 documents" in shown
     assert "Error" not in shown

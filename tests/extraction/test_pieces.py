@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 import spacy_nested
 from spacy_nested.extraction import pieces
 from spacy_nested.extraction.pieces import annotate_texts
-from spacy_nested.formats import doc_to_json
+from spacy_nested.formats import Tally, doc_to_json
 from spacy_nested.formats.texts.stream import InputText
 from tests.extraction.rules import make_rules
 
@@ -19,7 +19,7 @@ def nlp():
 
 
 def annotate(nlp, text):
-    (doc,) = annotate_texts(nlp, [InputText("a", text)])
+    ((_, doc),) = annotate_texts(nlp, [InputText("a", text)], Tally())
     return doc
 
 
@@ -78,8 +78,8 @@ def test_given_tokens_are_kept_and_documents_stay_in_order(monkeypatch):
     given_tokens = InputText(
         2, "New York is big", tokens=(["New York", "is", "big"], [True, True, False])
     )
-    docs = annotate_texts(rules, [InputText(1, "Ada"), given_tokens, InputText(3, "Leeds")])
-    assert [[t.text for t in doc] for doc in docs] == [
+    texts = [InputText(1, "Ada"), given_tokens, InputText(3, "Leeds")]
+    assert [[t.text for t in doc] for _, doc in annotate_texts(rules, texts, Tally())] == [
         ["Ada"],
         ["New York", "is", "big"],
         ["Leeds"],

@@ -42,8 +42,9 @@ def refuse(line):
 
 
 def test_an_error_in_a_worker_reaches_the_caller_whole():
-    with pytest.raises(InputError, match=r"^a\.txt:3: no good$"):
+    with pytest.raises(InputError, match="In a worker process") as raised:
         list(map_in_order(refuse, [3], 2))
+    assert str(raised.value) == "a.txt:3: no good"
 
 
 def test_a_worker_that_dies_is_an_error_and_not_a_hang():

@@ -20,9 +20,9 @@ def read_back(doc, table):
 
 def test_mentions_table_has_one_row_per_mention():
     assert read_back(make_curie(), "mentions").to_numpy().tolist() == [
-        ["Irène Curie", "person", "name", "Irène Curie", "Irène Curie", 0, 0.99, 11, 22],
-        ["the daughter of Marie Curie", "person", "nominal", "", "daughter", 0, 0.75, 28, 55],
-        ["Marie Curie", "person", "name", "Marie Curie", "Marie Curie", 1, 0.5, 44, 55],
+        ["Irène Curie", "person", "name", "Irène Curie", "Irène Curie", 0, 0.99, 11, 22, ""],
+        ["the daughter of Marie Curie", "person", "nominal", "", "daughter", 0, 0.75, 28, 55, ""],
+        ["Marie Curie", "person", "name", "Marie Curie", "Marie Curie", 1, 0.5, 44, 55, ""],
     ]
 
 
@@ -30,8 +30,8 @@ def test_appositions_table_has_one_row_per_attr_with_its_sentence():
     sentence = "Irène Curie, 38, the daughter of Marie Curie, left."
     description = "the daughter of Marie Curie"
     assert read_back(make_curie(), "appositions").to_numpy().tolist() == [
-        ["Irène Curie", "person", "38", "age", 0.9, sentence, 11, 22, 24, 26],
-        ["Irène Curie", "person", description, "description", 0.9, sentence, 11, 22, 28, 55],
+        ["Irène Curie", "person", "38", "age", 0.9, sentence, 11, 22, 24, 26, "", ""],
+        ["Irène Curie", "person", description, "description", 0.9, sentence, 11, 22, 28, 55, "", ""],
     ]
 
 

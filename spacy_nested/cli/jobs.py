@@ -1,0 +1,65 @@
+"""A run of `extract`, to standard output or to a file, with its messages."""
+
+import io
+import sys
+from collections import deque
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from spacy_nested.cli.progress import Totals, say
+from spacy_nested.extraction.outputs import TextOutput, TreeOutput
+from spacy_nested.extraction.resuming import ResumableRun
+from spacy_nested.extraction.runner import Runner, digest_texts
+from spacy_nested.extraction.source import Source
+from spacy_nested.extraction.table_outputs import TableOutput
+from spacy_nested.formats import Tally
+from spacy_nested.messages import printable, reporting_errors
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    source: Source
+    runner: Runner
+    tally: Tally
+    n_process: int
+
+    def print(self) -> None:
+        output, totals = self.runner.output, Totals(self.tally)
+        assert isinstance(output, TextOutput)
+        if isinstance(sys.stdout, io.TextIOWrapper) and not isinstance(output, TreeOutput):
+            # Data is the same bytes in any locale.
+            sys.stdout.reconfigure(encoding="utf-8", newline="")
+        # A table's cells hold the text as it is, which only a terminal would act on.
+        neutralise = isinstance(output, TableOutput) and sys.stdout.isatty()
+        show = sys.stderr.isatty() and not sys.stdout.isatty()
+        with (
+            closing(self.runner.run(self.source.read(self.tally), self.n_process)) as batches,
+            closing(totals.track(batches, None, show=show)) as encoded,
+        ):
+            for chunk in output.chunks(encoded):
+                lines = map(printable, chunk.split("\r\n")) if neutralise else [chunk]
+                sys.stdout.write("\n".join(lines))
+        totals.report(None)
+
+    def write(self, destination: Path, identity: Mapping[str, str], *, resume: bool) -> None:
+        """`identity` is all but the input that must be the same for a run to be resumed."""
+        whole, tally = None, self.tally
+        if self.source.can_be_read_twice:
+            # Reading is fast, so a fault in the last row is reported before hours of work.
+            whole = digest_texts(self.source.read(self.tally))
+            tally = Tally(on_bad=tally.on_bad and (lambda _: None))
+        identity = {"the input": whole.checksum if whole else "", **identity}
+        run, totals = ResumableRun(destination, identity, say, resume=resume), Totals(self.tally)
+        try:
+            with reporting_errors(), run:
+                texts = self.source.read(tally)
+                with closing(run.annotate(self.runner, texts, self.n_process)) as batches:
+                    characters = whole.characters if whole else None
+                    deque(totals.track(batches, characters, show=sys.stderr.isatty()), maxlen=0)
+                self.runner.output.write(run.read_encoded(), destination)
+        finally:
+            if run.advice:
+                say(run.advice)
+        totals.report(destination)
