@@ -11,6 +11,7 @@ from spacy.tokens import Span
 from spacy_nested.annotations import Apposition, set_appositions
 from spacy_nested.render.tables import COLUMNS, format_rows, make_rows
 from tests.extraction.rules import make_curie
+from tests.index.annotated import make_varga
 
 
 def read_back(doc, table):
@@ -29,10 +30,60 @@ def test_mentions_table_has_one_row_per_mention():
 def test_appositions_table_has_one_row_per_attr_with_its_sentence():
     sentence = "Irène Curie, 38, the daughter of Marie Curie, left."
     description = "the daughter of Marie Curie"
-    assert read_back(make_curie(), "appositions").to_numpy().tolist() == [
-        ["Irène Curie", "person", "38", "age", 0.9, sentence, 11, 22, 24, 26, "", ""],
-        ["Irène Curie", "person", description, "description", 0.9, sentence, 11, 22, 28, 55, "", ""],
+    assert read_back(make_curie(), "appositions").iloc[:, :10].to_numpy().tolist() == [
+        ["Irène Curie", "person", "38", "age", 0.9, sentence, 11, 22, 24, 26],
+        ["Irène Curie", "person", description, "description", 0.9, sentence, 11, 22, 28, 55],
     ]
+
+
+def test_a_mention_has_the_name_of_its_entity_last():
+    table = read_back(make_varga(), "mentions")
+    assert table.iloc[[3, 5, 6, 7], [0, -1]].to_numpy().tolist() == [
+        ["Ms Varga", "Elena Varga"],
+        ["the agency's", "European Space Agency"],
+        ["she", "Elena Varga"],
+        ["It", ""],
+    ]
+
+
+def test_an_attr_has_its_role_and_the_name_of_its_organization_last():
+    table = read_back(make_varga(), "appositions")
+    assert table.iloc[:, [2, -2, -1]].to_numpy().tolist() == [
+        ["Transport minister", "Transport minister", ""],
+        ["ESA", "", ""],
+        ["aged 52", "", ""],
+        ["the agency's chief", "chief", "European Space Agency"],
+    ]
+
+
+def test_entities_table_has_one_row_per_named_entity():
+    varga, agency = read_back(make_varga(), "entities").to_dict("records")
+    assert varga == {
+        "name": "Elena Varga",
+        "label": "person",
+        "aliases": "Varga",
+        "descriptions": "Transport minister | the agency's chief | a pilot",
+        "role": "Transport minister | chief",
+        "organization": "European Space Agency",
+        "age": "52",
+        "mentions": 4,
+        "confidence": 0.75,
+    }
+    assert (agency["name"], agency["aliases"]) == ("European Space Agency", "ESA")
+
+
+def test_abbreviations_table_has_both_forms_with_their_offsets():
+    doc = make_varga()
+    ((short, long, *offsets),) = read_back(doc, "abbreviations").to_numpy().tolist()
+    assert (short, long) == ("ESA", "European Space Agency")
+    assert (doc.text[slice(*offsets[:2])], doc.text[slice(*offsets[2:])]) == (short, long)
+
+
+@pytest.mark.parametrize("table", ["mentions", "appositions", "entities"])
+def test_a_name_that_wraps_has_no_line_break_in_a_table(table):
+    rows = list(make_rows(make_varga(), "sc", table))
+    assert "Elena Varga" in rows[0]
+    assert [cell for row in rows for cell in row if {"\r", "\n"} & set(str(cell))] == []
 
 
 def test_a_head_that_is_no_mention_still_gives_its_bare_name():

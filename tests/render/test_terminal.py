@@ -6,6 +6,7 @@ from spacy_nested.annotations import Mention, set_appositions, set_mentions
 from spacy_nested.messages import printable
 from spacy_nested.render.terminal import draw_tree
 from tests.extraction.rules import make_curie
+from tests.index.annotated import make_varga
 
 nlp = spacy.blank("en")
 
@@ -21,6 +22,23 @@ def test_tree_shows_labels_heads_and_appositions():
         "    Irène Curie                     person       0.90",
         "    ├─ 38                           age",
         "    └─ the daughter of Marie Curie  description",
+        "",
+    ]
+
+
+def test_tree_shows_roles_and_what_is_said_of_each_entity():
+    lines = [" ".join(line.split()) for line in draw_tree(make_varga(), "sc", "t").splitlines()]
+    assert lines[lines.index("Entities") - 1 :] == [
+        "└─ the agency's chief description role: chief organization: European Space Agency",
+        "Entities",
+        "Elena Varga person 0.75",
+        "├─ Transport minister Elena Varga | Ms Varga | the agency's chief | she 4 mentions",
+        "├─ Transport minister title",
+        "├─ aged 52 age",
+        "├─ the agency's chief description",
+        "└─ a pilot copula",
+        "European Space Agency organization 0.50",
+        "└─ the European Space Agency | ESA | the agency's 3 mentions",
         "",
     ]
 
