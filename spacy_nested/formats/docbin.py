@@ -8,7 +8,7 @@ from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
 from spacy_nested.errors import InputError
-from spacy_nested.formats.files import MAX_FILE_BYTES, check_size, read_bytes
+from spacy_nested.formats.files import check_size, read_bytes
 
 ENTS_ADVICE = (
     "It has doc.ents. `spacy-nested convert INPUT data.spacy --from-ents` makes them mentions."
@@ -18,7 +18,7 @@ ENTS_ADVICE = (
 def read(path: Path, vocab: Vocab) -> Iterator[Doc]:
     data = read_bytes(path)
     try:
-        check_size(_unpacked_size(data), path)
+        _check_packing(data, path)
         yield from DocBin().from_bytes(data).get_docs(vocab)
     except InputError:
         raise
@@ -27,13 +27,17 @@ def read(path: Path, vocab: Vocab) -> Iterator[Doc]:
         raise InputError("this is not a spaCy DocBin, or it is damaged", path) from None
 
 
-def _unpacked_size(data: bytes) -> int:
+def _check_packing(data: bytes, path: Path) -> None:
     """Stops counting at the limit, and never holds more than a piece."""
     unpacker, size = zlib.decompressobj(), 0
-    while data and size <= MAX_FILE_BYTES:
+    while data and not unpacker.eof:
         size += len(unpacker.decompress(data, 2**24))
+        check_size(size, path)
         data = unpacker.unconsumed_tail
-    return size
+    if unpacker.unused_data.strip():
+        # spaCy would read the first file and ignore the rest.
+        cause = "goes on after its end, as if files were joined with `cat`"
+        raise InputError(f"{cause}; join them with `spacy-nested convert A B OUTPUT`", path)
 
 
 def write(docs: Iterable[Doc], path: Path) -> None:

@@ -84,7 +84,7 @@ def read_json_objects(path: Path, encoding: str, tally: Tally) -> NumberedObject
     for value in whole if isinstance(whole, list) else [whole]:
         if not isinstance(value, dict):
             with located(path, number):
-                _check_value(value, "")
+                _check_value(whole, "")
             raise InputError("expected a list of JSON objects", path, number)
         start = text.index("{", offset)
         number += text.count("\n", offset, start)

@@ -1,6 +1,8 @@
 import zlib
 
 import pytest
+from spacy.tokens import Doc, DocBin
+from spacy.vocab import Vocab
 
 from spacy_nested.errors import InputError
 from spacy_nested.formats import files
@@ -18,4 +20,10 @@ def test_the_size_limit_applies_to_the_unpacked_data(tmp_path, monkeypatch):
     monkeypatch.setattr(files, "MAX_FILE_BYTES", 1000)
     (tmp_path / "a.spacy").write_bytes(zlib.compress(bytes(1001)))
     with pytest.raises(InputError, match="over 1,000 bytes, the limit"):
+        read_one(tmp_path / "a.spacy")
+
+
+def test_two_files_joined_with_cat_are_refused(tmp_path):
+    (tmp_path / "a.spacy").write_bytes(DocBin(docs=[Doc(Vocab(), ["a"])]).to_bytes() * 2)
+    with pytest.raises(InputError, match="as if files were joined with `cat`"):
         read_one(tmp_path / "a.spacy")

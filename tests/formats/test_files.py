@@ -1,3 +1,6 @@
+import os
+import shutil
+
 import pytest
 
 from spacy_nested.errors import InputError
@@ -70,3 +73,22 @@ def test_a_file_cannot_replace_a_folder(save, tmp_path):
     save("out/mine", "kept")
     with pytest.raises(InputError, match="cannot be written"), atomic_output(tmp_path / "out") as d:
         d.write_text("new")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")
+def test_a_replaced_output_keeps_its_permissions(save):
+    (old := save("out", "old")).chmod(0o600)
+    with atomic_output(old) as draft:
+        draft.write_text("new")
+    assert (old.read_text(), old.stat().st_mode & 0o777) == ("new", 0o600)
+
+
+def test_what_a_killed_run_left_is_removed_and_a_live_one_is_left_alone(tmp_path):
+    with atomic_output(tmp_path / "live") as live:
+        live.write_text("whole")
+        # A copy has no process that holds its lock.
+        (staging,) = tmp_path.iterdir()
+        shutil.copytree(staging, staging.with_name(staging.name + "-killed"))
+        with atomic_output(tmp_path / "next") as draft:
+            draft.touch()
+    assert sorted(file.name for file in tmp_path.iterdir()) == ["live", "next"]

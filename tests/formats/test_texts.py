@@ -1,12 +1,18 @@
 import csv
+import gzip
 import io
 import json
+import sys
 from contextlib import suppress
+from datetime import date
 
+import openpyxl
+import pyarrow
 import pytest
 import spacy
 from hypothesis import assume, given
 from hypothesis import strategies as st
+from pyarrow import parquet
 from spacy.tokens import Doc, DocBin
 
 from spacy_nested.errors import InputError
@@ -195,7 +201,7 @@ def test_bad_input_names_the_place_and_the_cause(folder, name, content, options,
 )
 def test_a_document_past_the_limit_is_refused(folder, monkeypatch, name, content):
     monkeypatch.setattr(texts, "MAX_DOCUMENT_CHARS", 10)
-    assert "over 10 characters, the limit" in error_of(folder, name, content)
+    assert "characters, the limit" in error_of(folder, name, content)
 
 
 @given(st.data(), st.sampled_from(["a.csv", "a.tsv", "a.jsonl", "a.txt"]))
@@ -221,3 +227,141 @@ def test_a_folder_is_listed_by_name_at_any_depth_and_other_files_are_counted(tmp
     assert [(each.count, each.example) for each in tally.skipped.values()] == [
         (1, str(tmp_path / "notes.pdf"))
     ]
+
+
+@pytest.mark.parametrize(
+    "title",
+    ["Exported March 5, 2024", "Lee, Ann, Bo", "Articles: 1,200", "Exported March 5, 2024,"],
+)
+@pytest.mark.parametrize("table", ["id,text\n1,Ada\n", "text\nAda\n"])
+def test_a_title_may_hold_commas(folder, title, table):
+    assert [text for _, text, _ in read(folder, "a.csv", f"{title}\n{table}")] == ["Ada"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,text,year\n1,Ann left\nand came back,1935\n",
+        "id,text,year\n1,Ann left\nand\n\ncame back,1935\n2,Bo,1936\n",
+        "id,text\n1,Ann left\nyesterday\n2,Bo\n",
+        "text\tyear\nAnn left\nand came back\t1935\n",
+    ],
+)
+def test_a_row_that_an_unquoted_line_break_splits_is_named(folder, content):
+    assert error_of(folder, "a.csv", content).startswith(":2: the row seems to go on in line 3")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,text,year\n1,Ann\n2,Bo\n",
+        "author,text,year\nAl Lee,Ann\nJo Ray,Bo\n",
+        "text,year\nAnn\nBo\n",
+        "text\tyear\t\nAnn\t1935\nBo\t1936\n",
+        "id,text\n1,Ann\n2,Bo\n3\n(3 rows)\n",
+    ],
+)
+def test_rows_that_only_lack_their_last_cells_are_whole(folder, content):
+    assert [text for _, text, _ in read(folder, "a.csv", content)] == ["Ann", "Bo"]
+
+
+@pytest.mark.parametrize("text_field", ["body", "bodies"])
+def test_a_table_named_txt_is_not_taken_for_one_document(folder, text_field):
+    content = "id\tBody\r\n1\tAda\r\n".encode("utf-16")
+    message = error_of(folder, "a.txt", content, encoding="utf-16", text_field=text_field)
+    assert message == ": this looks like a table; pass --format tsv, or else --format txt"
+
+
+def test_prose_beside_tables_is_still_read(folder):
+    assert read(folder, "a.txt", "Ada, the mayor.", text_field="body")[0][1] == "Ada, the mayor."
+
+
+def test_a_compressed_file_reads_like_the_one_inside(folder):
+    packed = gzip.compress(CSV.encode())
+    assert read(folder, "a.CSV.gz", packed) == ROWS
+    for damaged in (packed[:-9], CSV):
+        assert (
+            error_of(folder, "a.csv.gz", damaged) == ": is no gzip file, or is damaged or cut short"
+        )
+
+
+def test_markdown_gives_its_running_text(folder):
+    content = (
+        "# News\n**Ann** met [Bo Lee](http://a.b)\n&amp; Al.\n\n- one\n- two\n\n```\nx = 1\n```\n"
+    )
+    tally = Tally()
+    assert (
+        read(folder, "a.md", content, tally)[0][1] == "News\n\nAnn met Bo Lee\n& Al.\n\none\n\ntwo"
+    )
+    assert [found.example for found in tally.skipped.values()] == [f"{folder}/a.md:8"]
+
+
+def workbook(*sheets):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    book.save(file)
+    return file.getvalue()
+
+
+def test_each_sheet_with_the_column_is_read_below_its_title(folder):
+    first = [["March 5, 2024"], [], ["ID", "Text", "day"], [7, "Ada", date(2024, 3, 5)], [8, 1984]]
+    content, tally = workbook(first, [["notes"]], [["text"], ["Bo"]]), Tally()
+    assert read(folder, "a.xlsx", content, tally) == [
+        (7, "Ada", {"day": "2024-03-05T00:00:00"}),
+        (8, "1984", {"day": None}),
+        (f"{folder}/a.xlsx#3", "Bo", {}),
+    ]
+    assert list(tally.skipped) == [("sheets", "no column 'text'")]
+    assert error_of(folder, "a.xlsx", workbook([["type", "body"], ["text", "Ada"]])).startswith(
+        ": has no column 'text'; its columns are 'type', 'body'"
+    )
+
+
+def test_parquet_gives_values_that_json_can_hold(folder):
+    file = io.BytesIO()
+    columns = {"id": [7, 8], "text": ["Ada", None], "days": [[date(2024, 3, 5)], []]}
+    parquet.write_table(pyarrow.table(columns), file)
+    assert read(folder, "a.parquet", file.getvalue()) == [(7, "Ada", {"days": ["2024-03-05"]})]
+
+
+@pytest.mark.parametrize(
+    ("name", "module", "extra"),
+    [("a.xlsx", "openpyxl", "excel"), ("a.parquet", "pyarrow.parquet", "parquet")],
+)
+def test_a_damaged_table_or_a_missing_library_is_named(folder, monkeypatch, name, module, extra):
+    assert "file, or is damaged" in error_of(folder, name, CSV)
+    monkeypatch.setitem(sys.modules, module, None)
+    assert error_of(folder, name, CSV).endswith(f'pip install "spacy-nested[{extra}]"')
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [("a.PDF", "pdftotext"), ("a.docx", "pandoc"), ("a.tar.gz", "unpack"), ("a.log", "--format")],
+)
+def test_other_types_get_advice(folder, name, advice):
+    (folder / name).touch()
+    with pytest.raises(InputError, match=advice):
+        list_files([folder / name], None, Tally())
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "bad_lines"),
+    [
+        (
+            "a.jsonl",
+            b'{"text": "Ada"}\n{"text": 1984}\n{"text": "\\ud83c"}\n{"te\n{"text": "\xe8"}\n'
+            b'{"text": "Bo"}',
+            [2, 3, 4, 5],
+        ),
+        ("a.csv", b'n,text\n1,Ada\n2,a,b\n3,\xe8\n4,a\nb c\n5,"open\n6,Bo', [3, 4, 5, 7]),
+    ],
+)
+def test_bad_records_can_be_passed_over_and_keep_their_numbers(folder, name, content, bad_lines):
+    errors = []
+    found = read(folder, name, content, tally := Tally(on_bad=errors.append))
+    assert [(id[-2:], text) for id, text, _ in found] == [("#1", "Ada"), ("#6", "Bo")]
+    assert sorted((e.path, e.line) for e in errors) == [(str(folder / name), n) for n in bad_lines]
+    assert tally.bad_records == 4

@@ -1,17 +1,27 @@
 """Rows of CSV and TSV files, as spreadsheets and databases export them."""
 
 import csv
+import re
 from collections import deque
 from collections.abc import Iterator
 from itertools import chain, islice
+from typing import BinaryIO, NamedTuple
 
 from spacy_nested.errors import InputError
-from spacy_nested.formats.checks import MAX_DOCUMENT_CHARS
+from spacy_nested.formats.files import BOM, MAX_DOCUMENT_CHARS, check_decoded, located, stream_lines
+from spacy_nested.formats.tally import Tally
 
 DELIMITERS = ",;\t|"
 MAX_TITLE_LINES = 20
 # A file with one column has no delimiter, so its exporter need not have quoted any comma.
 _NO_DELIMITER = "\x1f"
+_MAX_LINES_OF_A_BROKEN_ROW = 100
+_FOOTER = re.compile(r"\W*(total\b|[0-9,]+ (rows?|records?)\b)", re.IGNORECASE)
+
+
+class _Row(NamedTuple):
+    line: int
+    cells: list[str]
 
 
 def fold(name: str) -> str:
@@ -20,18 +30,40 @@ def fold(name: str) -> str:
 
 
 def read_table(
-    lines: Iterator[str], text_column: str
+    file: BinaryIO, encoding: str, text_column: str, name: str, tally: Tally
 ) -> tuple[list[str], Iterator[tuple[int, list[str]]]]:
     """The header, and each row that is not blank with the line that it starts on.
 
     The header is the line that names `text_column`, which also tells the delimiter.
     """
     csv.field_size_limit(max(csv.field_size_limit(), MAX_DOCUMENT_CHARS))
-    top = list(islice(lines, MAX_TITLE_LINES + 1))
+    lines = stream_lines(file, encoding, checked=False)
+    top = [next(lines, "").removeprefix(BOM), *islice(lines, MAX_TITLE_LINES)]
     start, delimiter = _find_header(top, text_column)
-    rows = _read_rows(chain(top[start:], lines), delimiter, start + 1)
-    _, header = next(rows, (0, []))
-    return [name.strip() for name in header], _fit_rows(rows, len(header))
+    for number, line in enumerate(top[: start + 1], 1):
+        check_decoded(line, encoding, number)
+    rows = _read_rows(chain(top[start:], lines), delimiter, start + 1, name, tally)
+    header = [cell.strip() for cell in next(rows, _Row(0, [])).cells]
+
+    def checked_rows() -> Iterator[tuple[int, list[str]]]:
+        for run in _runs(rows, header, text_column):
+            with tally.passing_over_bad(), located(name, run[0].line):
+                check_decoded("".join(run[0].cells), encoding, run[0].line)
+                yield run[0].line, _fit(run, len(header))
+
+    return header, checked_rows()
+
+
+def table_format(lines: list[str], text_column: str, *, is_asked: bool) -> str | None:
+    """Whether the top of a text file is that of a table. `is_asked` if the user named columns."""
+    start, delimiter = _find_header(lines, text_column)
+    header = list(map(fold, _split(lines[start], delimiter))) if lines else []
+    has_column = fold(text_column) in header
+    if delimiter == "\t" and len(header) > 1 and (has_column or (is_asked and start == 0)):
+        return "tsv"
+    if has_column and is_asked:
+        return "tsv" if delimiter == _NO_DELIMITER else "csv"
+    return None
 
 
 def _find_header(lines: list[str], text_column: str) -> tuple[int, str]:
@@ -39,15 +71,29 @@ def _find_header(lines: list[str], text_column: str) -> tuple[int, str]:
     for index, line in enumerate(lines):
         splits = {delimiter: _split(line, delimiter) for delimiter in DELIMITERS}
         for delimiter, cells in splits.items():
-            # A title is narrower than the header. A row of data that says "text" is not.
-            titles = (_split(title, delimiter) for title in lines[:index])
-            if fold(text_column) in map(fold, cells) and all(len(t) < len(cells) for t in titles):
+            if fold(text_column) in map(fold, cells) and all(
+                _is_title(above, line, delimiter) for above in lines[:index]
+            ):
                 return index, delimiter if len(cells) > 1 or delimiter in line else _NO_DELIMITER
         delimiter = max(splits, key=lambda delimiter: len(splits[delimiter]))
         if widest < 2 and len(splits[delimiter]) > widest:
             widest, best = len(splits[delimiter]), (index, delimiter)
     # The likeliest header, so that the caller can list its columns.
     return best
+
+
+def _is_title(above: str, header: str, delimiter: str) -> bool:
+    """A title is narrower than the header, or is prose. Above a row that says "text", it is not."""
+    cells = _split(above, delimiter)
+    if len(cells) < len(_split(header, delimiter)):
+        return True
+    # As in "March 5, 2024" and "1,200 rows".
+    unspaced = re.compile(
+        rf"(?<![0-9]){re.escape(delimiter)}(?! )|{re.escape(delimiter)}(?![ 0-9])"
+    )
+    words = max(len(cell.split()) for cell in cells)
+    is_prose = not unspaced.search(above.rstrip().rstrip(delimiter).strip('"'))
+    return is_prose and (words > 2 or (len(cells) > 1 and f"{delimiter} " not in header))
 
 
 def _split(line: str, delimiter: str, *, skip_spaces: bool = True) -> list[str]:
@@ -59,7 +105,9 @@ def _split(line: str, delimiter: str, *, skip_spaces: bool = True) -> list[str]:
     return cells
 
 
-def _read_rows(lines: Iterator[str], delimiter: str, line: int) -> Iterator[tuple[int, list[str]]]:
+def _read_rows(
+    lines: Iterator[str], delimiter: str, line: int, name: str, tally: Tally
+) -> Iterator[_Row]:
     header = next(lines, "")
     spaced = _split(header, delimiter)[1:] != _split(header, delimiter, skip_spaces=False)[1:]
     taken: list[str] = []
@@ -77,12 +125,13 @@ def _read_rows(lines: Iterator[str], delimiter: str, line: int) -> Iterator[tupl
 
     reader = start_reader()
     while True:
+        is_bad = False
         try:
             cells = next(reader, None)
             unquoted = delimiter == "\t" and _swallows_tabs(cells or [], taken, header)
         except csv.Error as error:
-            if delimiter not in ("\t", _NO_DELIMITER):
-                raise InputError(_explain(error), line=line) from None
+            if is_bad := delimiter not in ("\t", _NO_DELIMITER):
+                tally.reject(InputError(_explain(error), name, line))
             unquoted = True
         if unquoted:
             # Many TSV files quote nothing, so a cell may simply begin with a quotation.
@@ -92,8 +141,8 @@ def _read_rows(lines: Iterator[str], delimiter: str, line: int) -> Iterator[tupl
             reader = start_reader()
         if cells is None:
             return
-        if any(cell.strip() for cell in cells):
-            yield line, cells
+        if not is_bad and any(cell.strip() for cell in cells):
+            yield _Row(line, cells)
         line += len(taken)
         taken.clear()
 
@@ -111,9 +160,48 @@ def _explain(error: csv.Error) -> str:
     return 'a quoted cell is not closed, or holds a quote that is not doubled as ""'
 
 
-def _fit_rows(rows: Iterator[tuple[int, list[str]]], width: int) -> Iterator[tuple[int, list[str]]]:
-    for line, cells in rows:
-        if any(cell.strip() for cell in cells[width:]):
-            cause = f"the row has {len(cells)} cells, but the header has {width}"
-            raise InputError(f"{cause}; put quotes around a cell with a delimiter in it", line=line)
-        yield line, cells[:width] + [""] * (width - len(cells))
+def _runs(rows: Iterator[_Row], header: list[str], text_column: str) -> Iterator[list[_Row]]:
+    """Each row alone, or the lines that together fill one, since a line break was not quoted."""
+    width = max((index for index, name in enumerate(header, 1) if name), default=0)
+    has_key = bool(header) and fold(header[0]) != fold(text_column)
+    run: list[_Row] = []
+    filled = 0
+
+    def continues(row: _Row) -> bool:
+        first, count = row.cells[0], len(row.cells)
+        return (
+            0 < len(run) < _MAX_LINES_OF_A_BROKEN_ROW
+            and min(filled, count) < width
+            and filled + count - 1 <= len(header)
+            and not (has_key and _is_key_like(first, run[0].cells[0]))
+            and not _FOOTER.match(first)
+        )
+
+    def finish() -> list[list[_Row]]:
+        return [run] if run and filled >= width else [[row] for row in run]
+
+    for row in rows:
+        if continues(row):
+            run.append(row)
+            filled += len(row.cells) - 1
+        else:
+            yield from finish()
+            run, filled = [row], len(row.cells)
+    yield from finish()
+
+
+def _is_key_like(cell: str, other: str) -> bool:
+    """Whether a cell looks like another's fellow in the first column, and not like running text."""
+    has_digit = [any(map(str.isdigit, one)) for one in (cell, other)]
+    return len(cell.split()) <= min(len(other.split()), 2) and has_digit[0] == has_digit[1]
+
+
+def _fit(run: list[_Row], width: int) -> list[str]:
+    if len(run) > 1:
+        cause = f"the row seems to go on in line {run[1].line}"
+        raise InputError(f"{cause}; put quotes around a cell with a line break in it")
+    cells = run[0].cells
+    if any(cell.strip() for cell in cells[width:]):
+        cause = f"the row has {len(cells)} cells, but the header has {width}"
+        raise InputError(f"{cause}; put quotes around a cell with a delimiter in it")
+    return cells[:width] + [""] * (width - len(cells))

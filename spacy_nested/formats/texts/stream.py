@@ -1,29 +1,46 @@
 """Streaming the texts to annotate from files, folders and standard input."""
 
+import gzip
 import io
-import os
 import sys
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
-from dataclasses import dataclass, field
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any, BinaryIO, Literal, get_args
+from typing import Any, BinaryIO, cast
 
 from spacy_nested.errors import InputError
 from spacy_nested.formats import doc_id, read_docs
-from spacy_nested.formats.checks import MAX_DOCUMENT_CHARS
-from spacy_nested.formats.files import BOM, located, stream_lines
+from spacy_nested.formats.files import (
+    BOM,
+    MAX_DOCUMENT_CHARS,
+    located,
+    number_lines,
+    stream_lines,
+    too_long,
+)
 from spacy_nested.formats.json_objects import parse_json_lines
+from spacy_nested.formats.standoff import place
 from spacy_nested.formats.tally import Tally, quote
-from spacy_nested.formats.texts.delimited import fold, read_table
+from spacy_nested.formats.texts import binary_tables, markdown
+from spacy_nested.formats.texts.delimited import MAX_TITLE_LINES, fold, read_table, table_format
+from spacy_nested.formats.texts.listing import (
+    STANDARD_INPUT,
+    SUFFIXES,
+    TextFormat,
+    display_name,
+    inner_suffix,
+    is_compressed,
+    list_files,
+)
 from spacy_nested.formats.user_data import get_fields
 
-TextFormat = Literal["txt", "jsonl", "csv", "tsv", "spacy"]
-SUFFIXES = tuple(f".{name}" for name in get_args(TextFormat))
-STANDARD_INPUT = Path("-")
-# JSON spells a character in up to twelve, and a record holds more than its text.
-MAX_LINE_CHARS = 20 * MAX_DOCUMENT_CHARS
+__all__ = ["STANDARD_INPUT", "SUFFIXES", "InputText", "TextFormat", "TextReader", "list_files"]
+
+_Records = Iterator[tuple[int, dict[str, Any]]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,84 +64,110 @@ class TextReader:
     carry_fields: Sequence[str] | None = None
 
     def read(self, files: Iterable[Path], tally: Tally) -> Iterator[InputText]:
+        """A bad record goes to `tally.reject`. A wrong option or a damaged table is an error."""
         for path in files:
-            name = "<stdin>" if path == STANDARD_INPUT else _display_name(path)
+            name = display_name(path)
             with located(name):
-                for line, text in self._read_file(path, name):
+                for line, text in self._read_file(path, name, tally):
                     if len(text.text) > MAX_DOCUMENT_CHARS:
-                        raise _too_long(line)
-                    if text.text.strip():
+                        tally.reject(InputError(too_long().cause, name, line))
+                    elif text.text.strip():
                         yield text
                     else:
-                        tally.skip("documents", "no text", f"{name}:{line}" if line else name)
+                        tally.skip("documents", "no text", place(name, line))
 
-    def _read_file(self, path: Path, name: str) -> Iterator[tuple[int | None, InputText]]:
-        format = self.format or path.suffix.lower()[1:]
+    def _read_file(
+        self, path: Path, name: str, tally: Tally
+    ) -> Iterator[tuple[int | None, InputText]]:
+        format = self.format or inner_suffix(path)[1:]
         if format == "spacy":
             yield from self._read_docs(path, name)
             return
         try:
-            with (
-                nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else path.open("rb") as file
-            ):
-                lines = _read_lines(file, self.encoding)
+            with _open(path) as file:
                 if format == "jsonl":
-                    yield from self._read_records(
-                        parse_json_lines(_number_json_lines(lines), name, self.encoding, Tally()),
-                        name,
-                    )
-                elif format in ("csv", "tsv"):
-                    yield from self._read_table(lines, name)
+                    yield from self._make_texts(self._read_json(file, name, tally), name, tally)
+                elif format in ("csv", "tsv", "xlsx", "parquet"):
+                    records = self._read_tables(file, format, name, tally)
+                    yield from self._make_texts(records, name, tally)
                 else:
-                    yield None, InputText(name, self._read_plain(lines))
+                    with tally.passing_over_bad(), located(name):
+                        text = self._read_plain(file)
+                        if format == "md":
+                            text = markdown.plain_text(text, name, tally)
+                        elif self.format is None:
+                            self._check_plain(text)
+                        yield None, InputText(name, text)
+        except (gzip.BadGzipFile, EOFError, zlib.error):
+            raise InputError("is no gzip file, or is damaged or cut short") from None
         except OSError as error:
             raise InputError(f"cannot be read: {error.strerror}") from None
 
-    def _read_plain(self, lines: Iterator[str]) -> str:
+    def _read_plain(self, file: BinaryIO) -> str:
         text = io.StringIO(newline="")
-        for line in lines:
+        for line in stream_lines(file, self.encoding):
             text.write(line)
-            if text.tell() > MAX_DOCUMENT_CHARS:
-                raise _too_long(None)
-        if self.format is None and text.getvalue().lstrip().startswith('{"'):
+            if text.tell() > MAX_DOCUMENT_CHARS + len(BOM):
+                raise too_long()
+        return text.getvalue().removeprefix(BOM)
+
+    def _check_plain(self, text: str) -> None:
+        if text.lstrip().startswith('{"'):
             raise InputError("this looks like JSON; pass --format jsonl, or else --format txt")
-        return text.getvalue()
+        top = list(islice(io.StringIO(text, newline=""), MAX_TITLE_LINES + 1))
+        if format := table_format(top, self.text_field, is_asked=self._wanted() != ["text"]):
+            advice = f"pass --format {format}, or else --format txt"
+            raise InputError(f"this looks like a table; {advice}")
 
     def _read_docs(self, path: Path, name: str) -> Iterator[tuple[None, InputText]]:
         for number, doc in enumerate(read_docs(path, format="spacy"), 1):
-            record = {
-                **get_fields(doc),
-                "id": doc_id(doc),
-                self.text_field: doc.text,
-            }
-            text = self._make_text(record, f"{name}#{number}")
+            record = {**get_fields(doc), "id": doc_id(doc), self.text_field: doc.text}
             tokens = [token.text for token in doc], [bool(token.whitespace_) for token in doc]
-            yield None, InputText(text.id, text.text, text.fields, tokens)
+            yield None, replace(self._make_text(record, f"{name}#{number}"), tokens=tokens)
 
-    def _read_table(self, lines: Iterator[str], name: str) -> Iterator[tuple[int, InputText]]:
-        header, rows = read_table(lines, self.text_field)
+    def _read_json(self, file: BinaryIO, name: str, tally: Tally) -> _Records:
+        lines = number_lines(stream_lines(file, self.encoding, checked=False))
+        first = next((pair for pair in lines if pair[1].strip()), (1, ""))
+        if first[1].startswith("["):
+            cause = "expected one JSON object on each line, not an array"
+            raise InputError(f"{cause}; `jq -c '.[]'` makes it so", line=first[0])
+        return parse_json_lines(chain([first], lines), name, self.encoding, tally)
+
+    def _read_tables(self, file: BinaryIO, format: str, name: str, tally: Tally) -> _Records:
+        tables: Iterable[tuple[list[str], binary_tables.NumberedRows]]
+        if format in ("csv", "tsv"):
+            tables = [read_table(file, self.encoding, self.text_field, name, tally)]
+        elif format == "xlsx":
+            tables = binary_tables.read_workbook(_seekable(file), self.text_field, name, tally)
+        else:
+            tables = binary_tables.read_parquet(_seekable(file))
+        for header, rows in tables:
+            self._check_header(header)
+            columns = _number_repeats(header)
+            for line, cells in rows:
+                yield line, {key: cell for key, cell in zip(columns, cells, strict=True) if key}
+
+    def _check_header(self, header: list[str]) -> None:
         if header:
             self._check_names(header, "column")
         counts = Counter(map(fold, header))
         for wanted in self._wanted():
             if counts[fold(wanted)] > 1 and header.count(wanted) != 1:
                 raise InputError(f"several columns are named {quote(wanted)}; rename all but one")
-        names = _number_repeats(header)
-        records = (
-            (line, {name: cell for name, cell in zip(names, cells, strict=True) if name})
-            for line, cells in rows
-        )
-        yield from self._read_records(records, name)
 
-    def _read_records(
-        self, records: Iterable[tuple[int, dict[str, Any]]], name: str
+    def _make_texts(
+        self, records: _Records, name: str, tally: Tally
     ) -> Iterator[tuple[int, InputText]]:
         seen: dict[str, None] = {}
-        for number, (line, record) in enumerate(records, 1):
+        number, bad_before = 0, tally.bad_records
+        for line, record in records:
             # Any one record may lack a field. It is a mistake only if they all do.
             seen.update(dict.fromkeys(record))
-            with located(name, line):
+            # Those that were passed over count, so that repairing one changes no other's id.
+            number += 1 + tally.bad_records - bad_before
+            with tally.passing_over_bad(), located(name, line):
                 yield line, self._make_text(record, f"{name}#{number}")
+            bad_before = tally.bad_records
         if seen:
             self._check_names(list(seen), "field")
 
@@ -157,50 +200,14 @@ class TextReader:
                 raise InputError(f"has no {noun} {quote(wanted)}; its {noun}s are {listed}{hint}")
 
 
-def list_files(paths: Iterable[Path], format: TextFormat | None, tally: Tally) -> list[Path]:
-    """The given files, and the readable ones in the given folders at any depth, by name."""
-    kinds = ", ".join(SUFFIXES)
-    files = []
-    for path in paths:
-        if path == STANDARD_INPUT:
-            files.append(path)
-        elif path.is_dir():
-            suffixes = (f".{format}",) if format else SUFFIXES
-            if not (found := list(_list_folder(path, suffixes, tally))):
-                raise InputError(f"holds no file that ends in {', '.join(suffixes)}", path)
-            files += found
-        elif not path.exists():
-            raise InputError("no such file or folder; to annotate a string, use --text", path)
-        elif format or path.suffix.lower() in ("", *SUFFIXES):
-            files.append(path)
-        else:
-            raise InputError(f"is none of {kinds}; say how to read it with --format", path)
-    return files
+def _open(path: Path) -> AbstractContextManager[BinaryIO]:
+    if path == STANDARD_INPUT:
+        return nullcontext(sys.stdin.buffer)
+    return cast(BinaryIO, gzip.open(path)) if is_compressed(path) else path.open("rb")
 
 
-def _list_folder(folder: Path, suffixes: tuple[str, ...], tally: Tally) -> Iterator[Path]:
-    for path in sorted(folder.iterdir()):
-        if path.name.startswith((".", "~$")):
-            continue
-        if path.is_dir() and not path.is_symlink():
-            yield from _list_folder(path, suffixes, tally)
-        elif path.is_file() and path.suffix.lower() in suffixes:
-            yield path
-        else:
-            tally.skip("files", f"not {', '.join(suffixes)}", _display_name(path))
-
-
-def _read_lines(file: BinaryIO, encoding: str) -> Iterator[str]:
-    for index, line in enumerate(stream_lines(file, encoding)):
-        yield line if index else line.removeprefix(BOM)
-
-
-def _number_json_lines(lines: Iterator[str]) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(lines, 1):
-        if line.startswith("["):
-            raise InputError("expected one JSON object on each line, not an array", line=number)
-        # Files that were joined with `cat` keep a byte order mark at the start of each part.
-        yield number, line.removeprefix(BOM).rstrip("\r\n")
+def _seekable(file: BinaryIO) -> BinaryIO:
+    return file if file.seekable() else io.BytesIO(file.read())
 
 
 def _find(record: Mapping[str, Any], name: str) -> str:
@@ -218,12 +225,3 @@ def _number_repeats(names: list[str]) -> list[str]:
         numbered.append(f"{name}.{counts[name]}" if name and counts[name] else name)
         counts[name] += 1
     return numbered
-
-
-def _display_name(path: Path) -> str:
-    return os.fsencode(path).decode(errors="replace")
-
-
-def _too_long(line: int | None) -> InputError:
-    cause = f"the document has over {MAX_DOCUMENT_CHARS:,} characters, the limit; split it"
-    return InputError(cause, line=line)
