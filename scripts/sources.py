@@ -2,6 +2,7 @@
 
 import csv
 import random
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -28,6 +29,7 @@ from spacy_nested.formats import read_docs
 NAMES_KEY = "names"
 NAME_LABELS = ("person", "organization", "place", "other")
 _FLAT_LABELS = {"PER": "person", "ORG": "organization", "LOC": "place", "MISC": "other"}
+_DATELINE = re.compile(r"\s*(\w+day), (\w+ \d+, \d{4})")
 _GAP_MEMBERS = ("Pronoun", "A", "B")
 
 _make_doc = spacy.blank("en").make_doc
@@ -79,6 +81,9 @@ def _news(split: str, corpora: Path, rng: random.Random) -> Iterator[Doc]:
                 chains[chain].append(_span(doc, bounds))
         set_entities(doc, map(Entity, chains.values()))
         pairs = [pair for pair in record["pairs"] if pair["kind"] != "copula"]
+        # The labels leave out the dateline, which would teach that no date is ever said twice.
+        if date := _DATELINE.match(doc.text, doc.text.index("\n\n")):
+            pairs.append({"head": date.span(1), "attr": date.span(2), "kind": "other"})
         set_appositions(doc, [_apposition(doc, pair) for pair in pairs])
         yield doc
 
