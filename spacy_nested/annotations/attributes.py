@@ -22,6 +22,7 @@ from spacy_nested.annotations.groups import (
     GroupIndex,
     Identity,
     Row,
+    RowValues,
     TokenFinder,
     decode_confidence,
     encode_confidence,
@@ -36,6 +37,7 @@ from spacy_nested.annotations.groups import (
     to_span,
 )
 from spacy_nested.annotations.layers import Layer, move_row, place_row
+from spacy_nested.annotations.values import Mention
 
 PAIRED_KEYS = (ATTRIBUTES_KEY, SUBSPANS_KEY)
 Pair = tuple[Row, Row]
@@ -99,23 +101,22 @@ def decode_subspans(
     return decoded
 
 
-def encode_attributes(
-    mention: Span, head: Bounds | None, kind: str | None, confidence: float | None
-) -> tuple[Span, Span]:
-    doc, start, end = mention.doc, mention.start, mention.end
-    copy = Span(doc, start, end, mention.label, None, None, encode_confidence(confidence))
-    copy.id = mention.id
+def encode_attributes(mention: Mention, span_id: int) -> tuple[RowValues, RowValues]:
+    start, end, label, head, kind, confidence = mention[:6]
+    copy = start, end, label, encode_confidence(confidence), span_id
     if head is None:
-        return copy, Span(doc, start, end, kind or 0)
-    return copy, Span(doc, head[0], head[1], kind or 0, None, None, "head")
+        return copy, (start, end, kind or "", "", 0)
+    return copy, (head[0], head[1], kind or "", "head", 0)
 
 
-def encode_subspans(
-    mention: Span, name: Bounds | None, parts: Sequence[Bounds] | None
-) -> list[tuple[Span, Span]]:
-    pairs = [(mention, Span(mention.doc, *name, "name"))] if name else []
-    if parts and len(parts) > 1:
-        pairs += [(mention, Span(mention.doc, *part, "part")) for part in parts]
+def encode_subspans(mention: Mention, span_id: int) -> list[tuple[RowValues, RowValues]]:
+    copy = mention.start, mention.end, mention.label, mention.kb_id, span_id
+    pairs = []
+    # Code that knows nothing of names moves a mention without its name.
+    if (name := mention.name) and mention.start <= name[0] < name[1] <= mention.end:
+        pairs.append((copy, (name[0], name[1], "name", "", 0)))
+    if mention.parts and len(mention.parts) > 1:
+        pairs += [(copy, (start, end, "part", "", 0)) for start, end in mention.parts]
     return pairs
 
 
@@ -164,26 +165,34 @@ def read_subspans(mention: Span) -> Subspans:
 
 
 def write_attributes(mention: Span, attributes: Attributes) -> None:
-    pair = encode_attributes(mention, *attributes)
+    values = Mention(mention.start, mention.end, mention.label_, *attributes)
+    pair = encode_attributes(values, mention.id)
     _replace_pairs(mention, ATTRIBUTES_KEY, [pair], spare=pair)
 
 
 def write_subspans(mention: Span, subspans: Subspans) -> None:
-    pairs = encode_subspans(mention, *subspans)
+    start, end, label = mention.start, mention.end, mention.label_
+    pairs = encode_subspans(Mention(start, end, label, **subspans._asdict()), mention.id)
     if pairs or SUBSPANS_KEY in mention.doc.spans:
-        unused = Span(mention.doc, mention.start, mention.end)
-        _replace_pairs(mention, SUBSPANS_KEY, pairs, spare=(mention, unused))
+        spare = (start, end, label, "", mention.id), (start, end, "", "", 0)
+        _replace_pairs(mention, SUBSPANS_KEY, pairs, spare)
 
 
 def _replace_pairs(
-    mention: Span, key: str, pairs: Sequence[tuple[Span, Span]], spare: tuple[Span, Span]
+    mention: Span,
+    key: str,
+    pairs: Sequence[tuple[RowValues, RowValues]],
+    spare: tuple[RowValues, RowValues],
 ) -> None:
     """Takes constant time, so a place that is left over is filled with `spare`, not removed."""
     doc = mention.doc
     group = doc.spans[key] if key in doc.spans else set_group(doc, key, ())
     index = index_group(doc, key, PairIndex)
     for position, pair in list(zip_longest(index.positions.get(identify(mention), ()), pairs)):
-        first, second = pair or spare
+        first, second = (
+            Span(doc, start, end, label, kb_id=kb_id, span_id=span_id)
+            for start, end, label, kb_id, span_id in pair or spare
+        )
         rows = [make_row(row_values(first)), make_row(row_values(second))]
         if position is None:
             # `extend` reserves exactly two more places, so it copies the whole group each time.

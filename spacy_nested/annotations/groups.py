@@ -29,6 +29,8 @@ ANNOTATED_LABELS_KEY = f"{PREFIX}annotated_labels.v1"
 Bounds = tuple[int, int]
 # All that tells one mention from another: start_char, end_char, label and id.
 Identity = tuple[int, int, int, int]
+# A span to be written: its start, end, label, kb_id and id.
+RowValues = tuple[int, int, str, str, int]
 IndexT = TypeVar("IndexT", bound="GroupIndex")
 
 
@@ -92,6 +94,33 @@ class RealigningGroup(SpanGroup):
 def set_group(doc: Doc, key: str, spans: Iterable[Span]) -> SpanGroup:
     group = doc.spans[key] = RealigningGroup(doc, name=key, spans=list(spans))
     return group
+
+
+class GroupWriter:
+    """Sets a Doc's groups from plain values, several times as fast as making a Span of each."""
+
+    def __init__(self, doc: Doc):
+        self.doc = doc
+        self.starts, self.lengths = doc.to_array((IDX, LENGTH)).T.tolist()
+
+    def write(self, key: str, rows: Iterable[RowValues], more: Iterable[Span] = ()) -> SpanGroup:
+        doc, starts, lengths = self.doc, self.starts, self.lengths
+        group, add_string = RealigningGroup(doc, name=key), doc.vocab.strings.add
+        # A group copies what it is given, so one Span can be moved to each place in turn.
+        span: Any = Span(doc, 0, 0)
+        for start, end, label, kb_id, span_id in rows:
+            if not (0 <= start < end <= len(starts) and isinstance(label, str)):
+                # spaCy places an empty span, refuses one outside the Doc, and takes a label's hash.
+                group.append(Span(doc, start, end, label, kb_id=kb_id or 0, span_id=span_id))
+                continue
+            span.start, span.end, span.id = start, end, span_id
+            span.start_char, span.end_char = starts[start], starts[end - 1] + lengths[end - 1]
+            span.label, span.kb_id = add_string(label), add_string(kb_id) if kb_id else 0
+            group.append(span)
+        for span in more:
+            group.append(span)
+        doc.spans[key] = group
+        return group
 
 
 def is_companion(key: str) -> bool:

@@ -28,8 +28,9 @@ from spacy_nested.annotations.groups import (
     ENTITIES_KEY,
     SUBSPANS_KEY,
     Bounds,
-    RealigningGroup,
+    GroupWriter,
     Row,
+    RowValues,
     TokenFinder,
     forget_index,
     identify,
@@ -57,29 +58,24 @@ def set_mentions(
     group_id = doc.vocab.strings.add(key) if key != DEFAULT_KEY or has_unmarked else 0
     ordered = sorted(mentions, key=lambda mention: (mention.start, -mention.end))
     twin_ids = _twin_ids(doc, key, ordered)
-    # A group copies each Span, so appending to one leaves the garbage collector nothing to scan.
-    spans = RealigningGroup(doc, name=key)
-    attributes, subspans = (RealigningGroup(doc, name=name) for name in PAIRED_KEYS)
+    spans: list[RowValues] = []
+    attributes: list[RowValues] = []
+    subspans: list[RowValues] = []
     for mention in ordered:
         start, end, label, head, kind, confidence, name, kb_id, parts = mention
         span_id = twin_ids.get((start, end, label, *parts), group_id) if parts else group_id
-        span = Span(doc, start, end, label, None, None, kb_id or 0, span_id)
-        spans.append(span)
+        spans.append((start, end, label, kb_id, span_id))
         if head is not None or kind is not None or confidence is not None:
-            for row in encode_attributes(span, head, kind, confidence):
-                attributes.append(row)
-        # Code that knows nothing of names moves a mention without its name.
-        if name and not start <= name[0] < name[1] <= end:
-            name = None
+            attributes += encode_attributes(mention, span_id)
         if name or parts:
-            for row in chain.from_iterable(encode_subspans(span, name, parts)):
-                subspans.append(row)
-    doc.spans[key] = spans
-    written = set(map(identify, spans)) if any(outliving) else set()
-    for group, pairs in zip((attributes, subspans), outliving, strict=True):
-        group.extend([row for pair in pairs if identify(pair[0]) not in written for row in pair])
-        if group:
-            doc.spans[group.name] = group
+            subspans += chain.from_iterable(encode_subspans(mention, span_id))
+    writer = GroupWriter(doc)
+    group = writer.write(key, spans)
+    written = set(map(identify, group)) if any(outliving) else set()
+    for companion, rows, pairs in zip(PAIRED_KEYS, (attributes, subspans), outliving, strict=True):
+        kept = [row for pair in pairs if identify(pair[0]) not in written for row in pair]
+        if rows or kept:
+            writer.write(companion, rows, kept)
     forget_index(doc, ENTITIES_KEY)
     set_near_misses(doc, key, near_misses)
 
@@ -103,7 +99,7 @@ def _take_outliving_pairs(doc: Doc, key: str) -> tuple[list[list[tuple[Span, Spa
 
     Also tells whether any of them belongs to another group's span that has no id.
     """
-    if not any(name in doc.spans for name in PAIRED_KEYS):
+    if doc.spans.data.keys().isdisjoint(PAIRED_KEYS):
         return [[] for _ in PAIRED_KEYS], False
     strings = doc.vocab.strings
     in_other_groups = {

@@ -3,11 +3,14 @@ import weakref
 
 import pytest
 import spacy
+from hypothesis import given
+from hypothesis import strategies as st
 from spacy.tokens import Doc, DocBin, Span
 from spacy.training import Example
 from spacy.training.augment import make_lowercase_variant
 
 from spacy_nested.annotations import Mention, get_mentions, get_near_misses, set_mentions
+from spacy_nested.annotations.groups import GroupWriter, read_rows
 
 
 def heads(spans):
@@ -31,6 +34,19 @@ def test_mentions_are_ordered_by_start_then_longer_first(blank):
     doc = blank("a b c")
     set_mentions(doc, "sc", [Mention(2, 3, "x"), Mention(0, 1, "x"), Mention(0, 3, "x")])
     assert [span.text for span in doc.spans["sc"]] == ["a b c", "a", "c"]
+
+
+@given(st.lists(st.tuples(*[st.integers(0, 4)] * 2, *[st.sampled_from(["", "x", "ORG"])] * 2)))
+def test_a_group_written_from_values_equals_one_made_of_spans(blank, values):
+    doc = blank("Zoë,  ran")
+    rows = [(min(a, b), max(a, b), label, kb_id, 7) for a, b, label, kb_id in values]
+    doc.spans["slow"] = [Span(doc, *row[:3], kb_id=row[3], span_id=row[4]) for row in rows]
+    assert read_rows(GroupWriter(doc).write("fast", rows)) == read_rows(doc.spans["slow"])
+
+
+def test_a_mention_outside_the_doc_is_refused(blank):
+    with pytest.raises(IndexError, match="E035"):
+        set_mentions(blank("a b"), "sc", [Mention(1, 3, "x")])
 
 
 def test_plain_spans_need_no_companion_group(blank):
