@@ -3,6 +3,7 @@
 import threading
 import zlib
 from collections.abc import Iterable, Iterator
+from math import inf
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -21,6 +22,20 @@ CHECKSUM_FILE = "learned.crc32"
 BATCH_TOKENS = 16000
 
 _loading = threading.RLock()
+
+
+def token_batches(stream: Iterable[Doc], max_docs: float = inf) -> Iterator[list[Doc]]:
+    """A batch ends once it passes `BATCH_TOKENS`."""
+    docs: list[Doc] = []
+    n_tokens = 0
+    for doc in stream:
+        docs.append(doc)
+        n_tokens += len(doc)
+        if n_tokens >= BATCH_TOKENS or len(docs) >= max_docs:
+            yield docs
+            docs, n_tokens = [], 0
+    if docs:
+        yield docs
 
 
 class BundledPipe(TrainablePipe):
@@ -64,19 +79,12 @@ class BundledPipe(TrainablePipe):
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
         """Batches hold at most `batch_size` documents, and end once they pass `BATCH_TOKENS`."""
-        docs: list[Doc] = []
-        n_tokens = 0
-        for doc in stream:
-            docs.append(doc)
-            n_tokens += len(doc)
-            if n_tokens >= BATCH_TOKENS or len(docs) >= batch_size:
-                yield from self._annotate(docs)
-                docs, n_tokens = [], 0
-        yield from self._annotate(docs)
+        for docs in token_batches(stream, batch_size):
+            yield from self._annotate(docs)
 
     def _annotate(self, docs: list[Doc]) -> list[Doc]:
         with one_thread_in_workers():
-            return list(super().pipe(docs, batch_size=len(docs) or 1))
+            return list(super().pipe(docs, batch_size=len(docs)))
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         self.ensure_weights()

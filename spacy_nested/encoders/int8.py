@@ -4,35 +4,53 @@ The graph is built here from plain arrays, so a saved pipeline holds none. Each 
 alone, since the scale of its activations would otherwise depend on its neighbours.
 """
 
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from operator import call
 from typing import Any
 
 import numpy as np
 import onnxruntime
 import torch
-from onnx import TensorProto, helper, numpy_helper
+from onnx import GraphProto, TensorProto, helper, numpy_helper
 
 from spacy_nested.encoders.pieces import Pieces
 from spacy_nested.encoders.rounding import SCALES, Weights
 from spacy_nested.encoders.transformer import Shape
 from spacy_nested.hypergraph.ranges import unroll
 
-_FUSED = "com.microsoft"
+FUSED = "com.microsoft"
 _FUSED_OPERATORS = ("DynamicQuantizeMatMul", "Gelu", "MultiHeadAttention")
+
+
+def open_session(graph: GraphProto) -> onnxruntime.InferenceSession:
+    operators = [helper.make_opsetid("", 20), helper.make_opsetid(FUSED, 1)]
+    model = helper.make_model(graph, opset_imports=operators, ir_version=9)
+    options = onnxruntime.SessionOptions()
+    # With no pool of its own, a session survives a fork.
+    options.intra_op_num_threads = options.inter_op_num_threads = 1
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    # Memory patterns are kept for each length of window, and would add up.
+    options.enable_mem_pattern = False
+    return onnxruntime.InferenceSession(
+        model.SerializeToString(), options, providers=["CPUExecutionProvider"]
+    )
+
+
+def run_on_threads(jobs: Sequence[Callable[[], None]]) -> None:
+    """On as many as torch may use."""
+    if (threads := min(torch.get_num_threads(), len(jobs))) > 1:
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(call, jobs))
+    else:
+        list(map(call, jobs))
 
 
 class Int8Transformer:
     def __init__(self, shape: Shape, weights: Weights):
         self.weights = weights
-        options = onnxruntime.SessionOptions()
-        # With no pool of its own, a session survives a fork.
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-        # Memory patterns are kept for each length of window, and would add up.
-        options.enable_mem_pattern = False
-        self.session = onnxruntime.InferenceSession(
-            _Graph(shape, weights).to_bytes(), options, providers=["CPUExecutionProvider"]
-        )
+        self.session = open_session(_Graph(shape, weights).finish())
 
     def __call__(self, pieces: Pieces) -> np.ndarray:
         """(tokens, width), as `Transformer` gives. Windows are shared among torch's threads."""
@@ -48,12 +66,8 @@ class Int8Transformer:
             inputs += self.weights["forms.weight"][pieces.forms[rows]]
             states[rows] = self.session.run(None, {"inputs": inputs[None]})[0][0]
 
-        windows = np.cumsum(pieces.sizes).tolist(), pieces.sizes.tolist()
-        if (threads := min(torch.get_num_threads(), len(pieces.sizes))) > 1:
-            with ThreadPoolExecutor(threads) as pool:
-                list(pool.map(encode, *windows))
-        else:
-            list(map(encode, *windows))
+        windows = zip(np.cumsum(pieces.sizes).tolist(), pieces.sizes.tolist(), strict=True)
+        run_on_threads([partial(encode, *window) for window in windows])
         firsts = np.cumsum(pieces.counts) - pieces.counts
         arrays = map(torch.from_numpy, (pieces.kept, states, firsts))
         return torch.nn.functional.embedding_bag(*arrays, mode="mean").numpy()  # type: ignore[misc]
@@ -69,14 +83,12 @@ class _Graph:
             states = self._block(states, f"blocks.{level}")
         self.output = states
 
-    def to_bytes(self) -> bytes:
+    def finish(self) -> GraphProto:
         inputs, outputs = (
             [helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, "size", self.shape.width])]
             for name in ("inputs", self.output)
         )
-        graph = helper.make_graph(self.nodes, "encoder", inputs, outputs, self.constants)
-        operators = [helper.make_opsetid("", 20), helper.make_opsetid(_FUSED, 1)]
-        return helper.make_model(graph, opset_imports=operators, ir_version=9).SerializeToString()
+        return helper.make_graph(self.nodes, "encoder", inputs, outputs, self.constants)
 
     def _block(self, states: str, name: str) -> str:
         thirds = [f"{name}.{part}" for part in ("queries", "keys", "values")]
@@ -105,6 +117,6 @@ class _Graph:
 
     def _add(self, operator: str, inputs: list[str], **settings: Any) -> str:
         output = f"{operator}.{len(self.nodes)}"
-        domain = _FUSED if operator in _FUSED_OPERATORS else ""
+        domain = FUSED if operator in _FUSED_OPERATORS else ""
         self.nodes.append(helper.make_node(operator, inputs, [output], domain=domain, **settings))
         return output

@@ -25,7 +25,13 @@ from spacy_nested.encoders.rounding import (
     round_rows,
     to_floats,
 )
-from spacy_nested.encoders.torch_bridge import ArrayShim, module_of, spread, to_documents
+from spacy_nested.encoders.torch_bridge import (
+    ArrayShim,
+    forward_in_batches,
+    module_of,
+    spread,
+    to_documents,
+)
 from spacy_nested.encoders.transformer import Shape, Transformer
 from spacy_nested.errors import PipelineError
 from spacy_nested.threads import one_thread_in_workers, survive_forks
@@ -153,7 +159,11 @@ def build_pretrained_encoder(
     survive_forks()
     shim = EncoderShim(name, window, context, dropout)
     return Model(
-        _NAME, _forward, init=partial(_init, width, depth), dims={"nO": width}, shims=[shim]
+        _NAME,
+        partial(forward_in_batches, _forward),
+        init=partial(_init, width, depth),
+        dims={"nO": width},
+        shims=[shim],
     )
 
 

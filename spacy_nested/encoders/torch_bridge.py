@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Self, cast
+from itertools import chain
+from typing import Any, Self, cast
 
 import numpy as np
 import srsly
@@ -13,6 +14,7 @@ from thinc.types import Floats2d
 
 from spacy_nested.encoders.rounding import SCALES, TABLE_LEVELS, Weights, round_rows, to_floats
 from spacy_nested.threads import survive_forks
+from spacy_nested.trainable import token_batches
 
 # Below this many values, a matrix is not worth the loss of rounding it to int8.
 _LARGE_TABLE = 400_000
@@ -23,6 +25,8 @@ class ArrayShim(PyTorchShim):
 
     # Equal for shims that loaded the same weights, and None once they may have changed.
     fingerprint: int | None = None
+    # What was built from the weights to predict with, which lasts until they change.
+    runtime: Callable | None = None
 
     def __init__(self, module: torch.nn.Module, learn_rate_factor: float = 1.0):
         survive_forks()
@@ -31,12 +35,15 @@ class ArrayShim(PyTorchShim):
 
     def from_bytes(self, bytes_data: bytes) -> Self:
         super().from_bytes(bytes_data)
-        self.fingerprint = hash(bytes_data)
+        self.fingerprint, self.runtime = hash(bytes_data), None
         return self
 
     def finish_update(self, optimizer: Optimizer) -> None:
-        self.fingerprint = None
+        self.fingerprint = self.runtime = None
         super().finish_update(cast(Optimizer, partial(optimizer, lr_scale=self.learn_rate_factor)))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"runtime": None}
 
 
 def module_of(shim: Shim, *, training: bool = False) -> torch.nn.Module:
@@ -70,13 +77,23 @@ def to_documents(
     return model.ops.xp.split(torch2xp(vectors, ops=model.ops), cuts), backprop
 
 
+def forward_in_batches(
+    forward: Callable, model: Model, docs: list[Doc], is_train: bool
+) -> tuple[list[Floats2d], Callable]:
+    """spaCy's `tok2vec` component hands over a fixed number of Docs, however long they are."""
+    if is_train:
+        return forward(model, docs, is_train)
+    batches = (forward(model, batch, is_train)[0] for batch in token_batches(docs))
+    return list(chain.from_iterable(batches)), lambda _: []
+
+
 @torch.no_grad()
 def round_weights(model: Model) -> None:
     """Round our own layers to half precision and their large tables to int8, to save space."""
     for node in model.walk():
         for shim in node.shims:
             if isinstance(shim, ArrayShim):
-                shim.fingerprint = None
+                shim.fingerprint = shim.runtime = None
                 for weights in module_of(shim).parameters():
                     if weights.ndim == 2 and weights.numel() >= _LARGE_TABLE:
                         integers, scales = round_rows(weights.cpu().numpy(), TABLE_LEVELS)

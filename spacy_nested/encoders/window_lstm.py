@@ -17,7 +17,14 @@ from torch.nn.functional import cross_entropy, embedding_bag
 from spacy_nested.encoders import words as features
 from spacy_nested.encoders.layout import N_GAPS, SPACE, read_layout
 from spacy_nested.encoders.sharing import recall, remember
-from spacy_nested.encoders.torch_bridge import ArrayShim, beside, module_of, spread, to_documents
+from spacy_nested.encoders.torch_bridge import (
+    ArrayShim,
+    beside,
+    forward_in_batches,
+    module_of,
+    spread,
+    to_documents,
+)
 from spacy_nested.encoders.windows import WindowGroup, plan_windows
 from spacy_nested.encoders.words import HashedWords, hash_words
 from spacy_nested.errors import PipelineError
@@ -52,7 +59,9 @@ class WordEmbedding(nn.Module):
         vectors = embedding_bag(to_device(whole), self.words, mode="sum")
         vectors += spellings.index_select(0, to_device(words.layout.rows))
         vectors += nn.functional.embedding(to_device(words.layout.gaps), self.gaps, SPACE)
-        return self.norm(vectors if static is None else vectors + static)
+        if static is not None:
+            vectors = vectors + static[to_device(words.layout.visible)]
+        return self.norm(vectors)
 
 
 def _scramble(rows: Ints, rates: np.ndarray, n_rows: int) -> None:
@@ -117,8 +126,10 @@ class WindowLSTM(nn.Module):
         word_dropout: float,
         spelling_dropout: float,
         neighbour_loss: float,
+        int8: bool = False,
     ):
         super().__init__()
+        self.int8 = int8
         self.window, self.context, self.neighbour_loss = window, context, neighbour_loss
         self.embed = WordEmbedding(embed_width, rows, word_dropout, spelling_dropout)
         self.layers = nn.ModuleList(
@@ -129,11 +140,7 @@ class WindowLSTM(nn.Module):
 
     def forward(self, words: HashedWords, static: Tensor | None) -> tuple[Tensor, Tensor | None]:
         """(tokens, width), with zeros for white space, and in training the encoder's own loss."""
-        groups = plan_windows(
-            words.layout.lengths, self.window, self.context, self.embed.words.is_cuda
-        )
-        if static is not None:
-            static = static[beside(static, words.layout.visible)]
+        groups = self.plan(words)
         vectors, loss = self.embed(words, static), None
         for level, layer in enumerate(self.layers):
             states = layer(self.dropout(vectors), groups)
@@ -141,6 +148,10 @@ class WindowLSTM(nn.Module):
             if level == 0 and self.training and self.neighbour_loss:
                 loss = self.neighbour_loss * self.guess(states, words)
         return spread(self.dropout(vectors), words.layout.visible), loss
+
+    def plan(self, words: HashedWords) -> list[WindowGroup]:
+        on_gpu = self.embed.words.is_cuda
+        return plan_windows(words.layout.lengths, self.window, self.context, on_gpu)
 
 
 @registry.architectures("spacy_nested.WindowLSTM.v1")
@@ -156,8 +167,12 @@ def build_window_lstm(
     spelling_dropout: float = 0.15,
     neighbour_loss: float = 0.15,
     static_vectors: bool = False,
+    int8: bool = False,
 ) -> Model[list[Doc], list[Floats2d]]:
-    """`width` counts both directions. `window` and `context` can change after training."""
+    """`width` counts both directions. `window`, `context` and `int8` can change after training.
+
+    With `int8` it still trains and saves in float, and rounds its products to predict on a CPU.
+    """
     if min(width, depth, embed_width, rows, window) < 1 or context < 0 or width % 2:
         raise PipelineError(
             "In spacy_nested.WindowLSTM.v1, give positive sizes, an even `width`, "
@@ -175,12 +190,13 @@ def build_window_lstm(
         word_dropout=word_dropout,
         spelling_dropout=spelling_dropout,
         neighbour_loss=neighbour_loss,
+        int8=int8,
     )
     with keeping_random_state():
         module = make_module()
     return Model(
         "window_lstm",
-        _forward,
+        partial(forward_in_batches, _forward),
         init=partial(_init, make_module),
         dims={"nO": width},
         layers=[StaticVectors(embed_width)] if static_vectors else [],
@@ -200,7 +216,7 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats
     shim = cast(ArrayShim, model.shims[0])
     module = module_of(shim, training=is_train)
     is_shared = shim.fingerprint is not None and not is_train and not model.layers
-    source = (shim.fingerprint, module.window, module.context)
+    source = (shim.fingerprint, module.window, module.context, module.int8)
     if is_shared and (known := recall(docs, source)) is not None:
         return known, lambda _: []
     layout = read_layout(docs) if docs else None
@@ -211,7 +227,10 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats
         ragged, backprop_static = model.layers[0](docs, is_train)
         static = xp2torch(ragged.data, requires_grad=is_train)
     with torch.set_grad_enabled(is_train), one_thread_in_workers():
-        vectors, loss = module(hash_words(layout), static)
+        if module.int8 and not is_train and shim.device.type == "cpu":
+            vectors, loss = _predict_in_int8(shim, hash_words(layout), static), None
+        else:
+            vectors, loss = module(hash_words(layout), static)
     arrays, backprop_module = to_documents(model, vectors, docs, loss)
     if is_shared:
         remember(docs, arrays, source)
@@ -224,3 +243,13 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats
         return []
 
     return arrays, backprop
+
+
+def _predict_in_int8(shim: ArrayShim, words: HashedWords, static: Tensor | None) -> Tensor:
+    from spacy_nested.encoders.int8_lstm import Int8Layers
+
+    module: Any = module_of(shim)
+    if shim.runtime is None:
+        shim.runtime = Int8Layers(module.embed.norm, [layer.directions for layer in module.layers])
+    states = shim.runtime(module.embed(words, static).numpy(), module.plan(words))
+    return spread(torch.from_numpy(states), words.layout.visible)

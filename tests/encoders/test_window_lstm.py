@@ -5,6 +5,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from spacy_nested import trainable
 from spacy_nested.encoders import layout
 from spacy_nested.encoders.torch_bridge import module_of
 from spacy_nested.encoders.window_lstm import WindowLayer, build_window_lstm
@@ -78,6 +79,15 @@ def test_words_and_spellings_are_dropped_only_in_training(setting):
         (trained,), _ = model.begin_update(docs)
         assert np.array_equal(predicted, again)
         assert np.allclose(predicted, trained, atol=1e-6) == (rate == 0)
+
+
+def test_many_documents_are_predicted_a_few_at_a_time(monkeypatch):
+    texts = ["one two three", "", "four five", "six", "seven eight nine"]
+    whole = encode(*texts)
+    monkeypatch.setattr(trainable, "BATCH_TOKENS", 3)
+    in_batches = encode(*texts)
+    assert np.concatenate(in_batches) == pytest.approx(np.concatenate(whole), abs=1e-6)
+    assert [len(vectors.base) for vectors in in_batches] == [3, 3, 3, 3, 3]
 
 
 def test_an_odd_width_is_refused():
