@@ -57,7 +57,11 @@ def load_peer(name: str) -> Tagger:
     tagger = pipeline("token-classification", name, aggregation_strategy="first", stride=64)
     # It learned from single sentences, so it is given a line at a time.
     return lambda text: {
-        (line.start() + found["start"], line.start() + found["end"], _PEER_TYPES[found["entity_group"]])
+        (
+            line.start() + found["start"],
+            line.start() + found["end"],
+            _PEER_TYPES[found["entity_group"]],
+        )
         for line in re.finditer(r"\S.*", text)
         for found in tagger(line[0])
         if found["entity_group"] in _PEER_TYPES

@@ -160,7 +160,9 @@ def print_links(model: str, records: Sequence[dict]) -> None:
     nlp.enable_pipe("coreference")
     docs = list(nlp.pipe(record["text"] for record in records))
     print(f"\n| {model} | P | R | F1 |\n" + "|---" * 4 + "|")
-    print(f"| Names with descriptions and titles | {figures(score_pairs(records, docs, named=True))} |")
+    print(
+        f"| Names with descriptions and titles | {figures(score_pairs(records, docs, named=True))} |"
+    )
     print(f"| All pairs | {figures(score_pairs(records, docs, named=False))} |")
     roles = score_roles(records, docs)
     entities = {
@@ -172,7 +174,9 @@ def print_links(model: str, records: Sequence[dict]) -> None:
         appositions.cfg["threshold"] = threshold
         score = score_pairs(records, list(map(appositions, docs)), named=True)
         print(f"| The first, at threshold {threshold} | {figures(score)} |")
-    shares = (f"{part} {roles[part] / roles['pairs']:.1%}" for part in ("role", "organization", "both"))
+    shares = (
+        f"{part} {roles[part] / roles['pairs']:.1%}" for part in ("role", "organization", "both")
+    )
     print(f"\nOf {roles['pairs']} right pairs of people: {', '.join(shares)}.")
     for title, counts in entities.items():
         print(
@@ -194,7 +198,9 @@ def main() -> None:
     taggers: dict[str, Tagger] = {}
     for model in options.models:
         nlp = load_pipeline(model)
-        nlp.select_pipes(disable=[name for name in nlp.pipe_names if name in ("appositions", "coreference")])
+        nlp.select_pipes(
+            disable=[name for name in nlp.pipe_names if name in ("appositions", "coreference")]
+        )
         taggers[model] = lambda text, nlp=nlp: our_names(nlp(text))
     taggers |= {peer: load_peer(peer) for peer in options.peers}
     print_names(records, taggers)

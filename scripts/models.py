@@ -59,13 +59,20 @@ class JointModel:
         examples = [Example(unannotated(doc), doc) for doc in sample]
         encoder.initialize(lambda: examples)
         self.shim, width = encoder.model.shims[0], encoder.model.get_dim("nO")
-        listener = {"@architectures": "spacy.Tok2VecListener.v1", "width": width, "upstream": "encoder"}
+        listener = {
+            "@architectures": "spacy.Tok2VecListener.v1",
+            "width": width,
+            "upstream": "encoder",
+        }
         for name, architecture, model, settings in (
             ("nested_mentions", "SpanProposer", design.mentions, {"soft_targets": True}),
             ("appositions", "PairScorer", design.pairs, {"system": "neural", "titles": True}),
             ("coreference", "AntecedentRanker", design.entities, {}),
         ):
-            model = model | {"@architectures": f"spacy_nested.{architecture}.v1", "tok2vec": listener}
+            model = model | {
+                "@architectures": f"spacy_nested.{architecture}.v1",
+                "tok2vec": listener,
+            }
             pipe: Any = self.nlp.add_pipe(name, config=settings | {"model": model})
             labels = {"labels": list(LABELS)} if name == "nested_mentions" else {}
             pipe.initialize(lambda: examples, **labels)
@@ -84,7 +91,9 @@ class JointModel:
         self.is_pretrained = isinstance(self.shim, EncoderShim)
         self.encoder = module_of(self.shim.torch_shim if self.is_pretrained else self.shim)
 
-    def train(self, name: str, passages: Sequence[Passage], schedule: Schedule, device: str) -> None:
+    def train(
+        self, name: str, passages: Sequence[Passage], schedule: Schedule, device: str
+    ) -> None:
         pool = NamePool(make_people(random.Random(0)), names_seen(passages))
         train(name, self.encoder, self.heads, Batches(passages, schedule, pool, self._read), device)
         self.heads.cpu()

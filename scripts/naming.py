@@ -12,7 +12,9 @@ _SURE = 0.97
 _ARTICLES = ("the", "a", "an")
 _POSSESSIVES = ("'s", "’s", "'", "’")
 # After one of these, a name modifies the phrase and is not what it refers to.
-_LINKS = frozenset(("of", "in", "at", "for", "from", "on", "to", "by", "with", "and", "or", ",", "("))
+_LINKS = frozenset(
+    ("of", "in", "at", "for", "from", "on", "to", "by", "with", "and", "or", ",", "(")
+)
 
 
 def attach_names(
@@ -56,7 +58,9 @@ def attach_names(
         shares: dict[tuple[int, int], float] = {}
         for index in rivals:
             shares[rows[index][:2]] = shares.get(rows[index][:2], 0) + _confidence(rows[index])
-        rivals.sort(key=lambda index: (index != owner, -shares[rows[index][:2]], -_confidence(rows[index])))
+        rivals.sort(
+            key=lambda index: (index != owner, -shares[rows[index][:2]], -_confidence(rows[index]))
+        )
         label = label if label in _TYPED else _other_label([rows[index] for index in rivals])
         scale = max(_SURE / max(sum(shares.values()), 1e-6), 1)
         for index in rivals:

@@ -36,7 +36,13 @@ from spacy_nested.training.readers.corpus import cut_doc, unannotated
 WORD_TASKS = ("mentions", "names", "syntax")
 # Short passages make varied batches, and coreference needs long ones.
 _SHORT, _LONG = 200, 1200
-_COVERAGE = {"gum": "all", "news": "chains", "litbank": "chains", "gap": "listed", "docred": "listed"}
+_COVERAGE = {
+    "gum": "all",
+    "news": "chains",
+    "litbank": "chains",
+    "gap": "listed",
+    "docred": "listed",
+}
 # GAP marks one pronoun in a passage.
 _GAP_WEIGHT = 4
 _LITBANK_LABELS = ("person", "organization", "place")

@@ -41,7 +41,9 @@ def make_reference(source: str, gold: Doc, tables: silver.Tables) -> Doc:
     """Named mentions, flat names and sentences; and the teacher's links, once it has them."""
     doc, names = unannotated(gold), corrected_names(source, gold, tables)
     is_gold = source == "gum"
-    found = (get_mentions(gold, KEY, names=False), []) if is_gold else silver.decode_mentions(tables)
+    found = (
+        (get_mentions(gold, KEY, names=False), []) if is_gold else silver.decode_mentions(tables)
+    )
     set_mentions(doc, KEY, *attach_names(doc, *found, names, is_gold=is_gold))
     doc.spans[NAMES_KEY] = [Span(doc, *name) for name in names]
     if "pairs" in tables:
@@ -49,7 +51,9 @@ def make_reference(source: str, gold: Doc, tables: silver.Tables) -> Doc:
         set_entities(doc, silver.decode_entities(tables, doc))
     opens = np.full(len(doc), -1)
     opens[np.flatnonzero(doc.to_array(IS_SPACE) == 0)[tables["syntax"][:, 1] == 1]] = 1
-    return doc.from_array([SENT_START], gold.to_array(SENT_START) if is_gold else opens.astype("u8"))
+    return doc.from_array(
+        [SENT_START], gold.to_array(SENT_START) if is_gold else opens.astype("u8")
+    )
 
 
 def make_upstream(reference: Doc, small: Language) -> Doc:

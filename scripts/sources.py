@@ -68,7 +68,9 @@ def _from_words(words: Sequence[str], rng: random.Random) -> tuple[Doc, Callable
     """The Doc with spaCy's own tokens, and a way from the words' offsets to its spans."""
     text, bounds = open_text.join_words(words, rng)
     doc = _make_doc(text)
-    return doc, lambda start, end, label="": _span(doc, (bounds[start][0], bounds[end - 1][1]), label)
+    return doc, lambda start, end, label="": _span(
+        doc, (bounds[start][0], bounds[end - 1][1]), label
+    )
 
 
 def _news(split: str, corpora: Path, rng: random.Random) -> Iterator[Doc]:

@@ -40,7 +40,9 @@ def choose_students(encoder: str, steps: int | None) -> dict[str, Student]:
         {"hidden_width": 384, "pair_width": 128},
     )
     rates = {"dropout": 0.2, "word_dropout": 0.12, "spelling_dropout": 0.06, "neighbour_loss": 0.05}
-    fast = Design({"@architectures": "spacy_nested.WindowLSTM.v1", **rates}, {"dropout": 0.1}, {}, {})
+    fast = Design(
+        {"@architectures": "spacy_nested.WindowLSTM.v1", **rates}, {"dropout": 0.1}, {}, {}
+    )
     return {
         name: (design, replace(schedule, steps=steps or schedule.steps))
         for name, design, schedule in (("accurate", accurate, _ACCURATE), ("fast", fast, _FAST))
@@ -48,7 +50,11 @@ def choose_students(encoder: str, steps: int | None) -> dict[str, Student]:
 
 
 def learn(
-    sources_path: Path, silver_path: Path, output: Path, students: Mapping[str, Student], device: str
+    sources_path: Path,
+    silver_path: Path,
+    output: Path,
+    students: Mapping[str, Student],
+    device: str,
 ) -> None:
     """The students train side by side, since one does not fill a GPU."""
     torch.set_num_threads(1)
@@ -59,8 +65,13 @@ def learn(
         source: silver.read_silver(silver_path / f"{source}.npz.xz", docs)
         for source, docs in sources.items()
     }
-    sample = [make_reference("gum", *each) for each in zip(sources["gum"][:20], labels["gum"], strict=False)]
-    models = {name: JointModel(design, sample, sources["gum"]) for name, (design, _) in students.items()}
+    sample = [
+        make_reference("gum", *each)
+        for each in zip(sources["gum"][:20], labels["gum"], strict=False)
+    ]
+    models = {
+        name: JointModel(design, sample, sources["gum"]) for name, (design, _) in students.items()
+    }
     first = next(iter(models.values()))
     make = PassageMaker(first.nlp.get_pipe("nested_mentions"), first.heads["syntax"], small, True)
     passages = make_passages(make, sources, labels)

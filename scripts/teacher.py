@@ -87,12 +87,16 @@ def make_passages(
 
 
 @torch.no_grad()
-def _label(model: JointModel, sources: Mapping[str, Sequence[Doc]], small: Language | None) -> Labels:
+def _label(
+    model: JointModel, sources: Mapping[str, Sequence[Doc]], small: Language | None
+) -> Labels:
     """Without `small`, appositions and entities are left out."""
     named = [(source, doc) for source, docs in sources.items() for doc in docs]
     batches = minibatch_by_words([doc for _, doc in named], size=40000, tolerance=0)
     vectors = list(chain.from_iterable(map(partial(_encode, model), batches)))
-    tables = iter(map_forked(lambda at: _label_doc(model, *named[at], vectors[at], small), len(named)))
+    tables = iter(
+        map_forked(lambda at: _label_doc(model, *named[at], vectors[at], small), len(named))
+    )
     return {source: [next(tables) for _ in docs] for source, docs in sources.items()}
 
 

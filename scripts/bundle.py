@@ -1,0 +1,48 @@
+"""The steps that rebuild the bundled pipelines, which `spacy project run bundle` calls in order."""
+
+from pathlib import Path
+
+import typer
+
+from scripts import sources, students, syntax, teacher
+from spacy_nested.messages import reporting_errors
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+
+@app.command()
+@reporting_errors()
+def gather(corpora: Path, work: Path, limit: int = 0) -> None:
+    """Convert every source, or only the first LIMIT documents of each."""
+    sources.gather(corpora, work / "sources", limit or None)
+
+
+@app.command()
+@reporting_errors()
+def teach(
+    work: Path, silver: Path, encoder: str = teacher.TEACHER, device: str = "cpu", steps: int = 0
+) -> None:
+    """Train the teacher, and write its labels to SILVER."""
+    teacher.teach(work / "sources", silver, encoder, device, steps or None)
+
+
+@app.command()
+@reporting_errors()
+def learn(
+    work: Path, silver: Path, encoder: str = students.STUDENT, device: str = "cpu", steps: int = 0
+) -> None:
+    """Train both students on the labels in SILVER."""
+    chosen = students.choose_students(encoder, steps or None)
+    students.learn(work / "sources", silver, work / "students", chosen, device)
+
+
+@app.command()
+@reporting_errors()
+def parse(work: Path, silver: Path, model: str, steps: int = 0) -> None:
+    """Train a tagger and a parser on the vectors of the student MODEL."""
+    student, output = work / "students" / model, work / "syntax" / model
+    syntax.train_syntax(student, work / "sources", silver, output, steps or None)
+
+
+if __name__ == "__main__":
+    app()
