@@ -121,6 +121,8 @@ def test_an_alias_joins_two_full_names_but_not_two_relatives(second, n_entities)
         "No . [- <Ida> ] has been [- a judge ] . Why ?",
         "If so ¶ [- <Ida> ] was [- a judge ] ¶ Why ?",
         "[- a judge ] is [- <Ida> ] .",
+        "When [- <Ida> ] was [- a judge ] , all went well .",
+        "[- <Ida> ] had long been [- a judge ] .",
     ],
 )
 def test_a_plain_copula_describes(line):
@@ -140,6 +142,13 @@ def test_a_plain_copula_describes(line):
         "If [- <Ida> ] is [- a judge ] , go .",
         "[- <Ida> ] is [- a judge ] unless fired .",
         "Had [- <Ida> ] been [- a judge ] , fine .",
+        "Once [- <Ida> ] is [- a judge ] , go .",
+        "Should old Aunt [- <Ida> ] at last become [- a judge ] , go .",
+        "Let [- <Ida> ] become [- a judge ] .",
+        "[- <Ida> ] is [- a judge ] or not .",
+        "[- <Ida> ] is [- a spy ] , the suit alleges .",
+        "Police believe that [- <Ida> ] is [- a spy ] .",
+        "[- <Ida> ] said there has been [- a judge ] .",
         "So [- <Ida> ] is [- a judge ] ?",
         "[- <Ida> ] denied that [- she ] was [- a judge ] .",
         "[- <Ida> ] said there was [- a judge ] .",
