@@ -1,18 +1,14 @@
-import shutil
-
 import pytest
-from playwright.sync_api import sync_playwright
+
+from scripts.browser import CHROMIUM, open_chromium
 
 
 @pytest.fixture(scope="module")
 def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if chromium is None:
+    if CHROMIUM is None:
         pytest.skip("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(
-            executable_path=chromium, args=["--disable-gpu", "--disable-quic"]
-        )
+    with open_chromium() as browser:
+        yield browser
 
 
 @pytest.fixture
