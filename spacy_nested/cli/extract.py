@@ -5,14 +5,15 @@ import sys
 from pathlib import Path
 from typing import Annotated, Any
 
+import torch
 import typer
 
 from spacy_nested import __version__
 from spacy_nested.annotations import ATTR_KINDS, KINDS
 from spacy_nested.cli.common import Model, option, parse_label_map, split_names
 from spacy_nested.cli.jobs import Job
-from spacy_nested.cli.progress import list_bad_record, say
-from spacy_nested.errors import InputError
+from spacy_nested.cli.progress import list_bad_record, refuse_bad_record, say
+from spacy_nested.errors import InputError, PipelineError
 from spacy_nested.extraction import planning
 from spacy_nested.extraction.pipeline import Pipeline
 from spacy_nested.extraction.runner import Runner
@@ -49,6 +50,7 @@ def extract(
     ] = None,
     table: Annotated[Table | None, option("Give this table.", case_sensitive=False)] = None,
     n_process: Annotated[int, option("Processes to use; -1 for one per core.", "N", min=-1)] = 1,
+    gpu_id: Annotated[int, option("Run the encoder on this GPU; -1 for none.", "N", min=-1)] = -1,
     format: Annotated[
         TextFormat | None, option("The input's format, whatever its name.", case_sensitive=False)
     ] = None,
@@ -105,7 +107,7 @@ def extract(
         raise typer.BadParameter(cause, param_hint="--carry-fields")
     if resume and destination is None:
         raise typer.BadParameter("name the unfinished file with --output", param_hint="--resume")
-    n_process = _limit_processes(n_process)
+    n_process, device = _limit_processes(n_process), _choose_device(gpu_id)
     carried = split_names(carry_fields) or ([] if table else None)
     kinds = split_names(attr_kinds, "--attr-kinds", ATTR_KINDS)
     if "title" in kinds:
@@ -120,7 +122,7 @@ def extract(
         "appositions": _given(titles=titles or None, threshold=apposition_threshold),
     }
     reader = TextReader(format, encoding, text_field, id_field, carried)
-    tally = Tally(on_bad=list_bad_record if skip_bad else None)
+    tally = Tally(on_bad=list_bad_record if skip_bad else refuse_bad_record)
     files = list_files(_choose_inputs(inputs, text, reader), format, tally)
     if destination is not None:
         _check_destination(destination, inputs or [], files)
@@ -131,6 +133,8 @@ def extract(
     key = pipeline.find_spans_key(spans_key)
     labels = split_names(apposition_labels, "--apposition-labels", pipeline.list_labels())
     planning.prepare_pipeline(pipeline, suffix, table, entities=not no_entities)
+    if device:
+        pipeline.encode_on(device)
     writer = planning.make_output(pipeline, key, suffix, table, carried or [])
     source = Source(reader, files, text, writer.max_characters)
     job = Job(source, Runner(pipeline, writer, labels, kinds, skip_bad), tally, n_process)
@@ -141,6 +145,8 @@ def extract(
     identity = {
         "the options": json.dumps(options, sort_keys=True),
         "the model": pipeline.digest(),
+        # Float and int8 give slightly different results.
+        "the use of a GPU": str(device is not None),
         "the version of spacy-nested": __version__,
     }
     job.write(destination, identity, resume=resume)
@@ -172,6 +178,17 @@ def _limit_processes(n_process: int) -> int:
     if n_process > cores:
         say(f"Using {cores} processes, not {n_process}: one for each core.")
     return cores if n_process < 0 else min(n_process, cores)
+
+
+def _choose_device(gpu_id: int) -> str | None:
+    if gpu_id < 0:
+        return None
+    if gpu_id >= (count := torch.cuda.device_count()):
+        raise PipelineError(
+            f"There is no GPU {gpu_id}: torch {torch.__version__} finds {count}, numbered from 0. "
+            "Leave out --gpu-id, or install a build of torch for CUDA."
+        )
+    return f"cuda:{gpu_id}"
 
 
 def _choose_inputs(inputs: list[Path] | None, text: str | None, reader: TextReader) -> list[Path]:

@@ -49,7 +49,7 @@ class Job:
         if self.source.can_be_read_twice:
             # Reading is fast, so a fault in the last row is reported before hours of work.
             whole = digest_texts(self.source.read(self.tally))
-            tally = Tally(on_bad=tally.on_bad and (lambda _: None))
+            tally = Tally(on_bad=(lambda _: None) if self.runner.skip_bad else None)
         identity = {"the input": whole.checksum if whole else "", **identity}
         run, totals = ResumableRun(destination, identity, say, resume=resume), Totals(self.tally)
         try:

@@ -11,11 +11,13 @@ from rich.console import Console
 from rich.progress import Progress
 
 from spacy_nested.cli.common import counted
+from spacy_nested.errors import InputError
 from spacy_nested.extraction.runner import FinishedBatch
 from spacy_nested.formats import Tally
 from spacy_nested.messages import printable
 
 REFRESH_SECONDS = 0.2
+_SKIP_ADVICE = " (--skip-bad passes over bad records)"
 
 
 def say(message: str) -> None:
@@ -24,6 +26,12 @@ def say(message: str) -> None:
 
 def list_bad_record(error: object) -> None:
     say(f"Skipped {error}")
+
+
+def refuse_bad_record(error: InputError) -> None:
+    # An error may pass through several readers on its way out.
+    cause = error.cause.removesuffix(_SKIP_ADVICE) + _SKIP_ADVICE
+    raise InputError(cause, error.path, error.line)
 
 
 class Totals:

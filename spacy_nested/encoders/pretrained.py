@@ -43,6 +43,9 @@ _building = threading.Lock()
 class EncoderShim(Shim):
     """Holds the weights as they were saved, and builds each runtime when it is first needed."""
 
+    # A device of torch's on which to predict in float, whatever thinc's own device is.
+    float_device: str | None = None
+
     def __init__(self, name: str, window: int, context: int, dropout: float):
         super().__init__(None)
         self.name, self.window, self.context, self.dropout = name, window, context, dropout
@@ -75,6 +78,9 @@ class EncoderShim(Shim):
 
     def encode(self, layout: Layout, is_train: bool) -> torch.Tensor:
         pieces = self.read(layout)
+        if self.float_device and not is_train:
+            with torch.no_grad():
+                return module_of(self.torch_shim).to(self.float_device)(pieces).cpu()
         if self.is_int8 and not is_train and get_torch_default_device().type == "cpu":
             return torch.from_numpy(self._runtime("int8", self._build_int8)(pieces))
         module = module_of(self.torch_shim, training=is_train)
@@ -167,9 +173,13 @@ def build_pretrained_encoder(
     )
 
 
+def find_encoders(model: Model) -> list[EncoderShim]:
+    return [cast(EncoderShim, node.shims[0]) for node in model.walk() if node.name == _NAME]
+
+
 def quantize(model: Model) -> int:
     """Round every pretrained encoder inside `model` to int8, and return how many there are."""
-    shims = [cast(EncoderShim, node.shims[0]) for node in model.walk() if node.name == _NAME]
+    shims = find_encoders(model)
     for shim in shims:
         weights = to_floats(shim.weights())
         for name, array in list(weights.items()):

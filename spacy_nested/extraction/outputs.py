@@ -76,12 +76,16 @@ class DocBinOutput(Output):
             merged.to_disk(draft)
 
 
+@dataclass(frozen=True)
 class ReportOutput(Output):
+    person_labels: Collection[str] = ()
+
     def encode(self, text: InputText, doc: Doc) -> bytes:
         return json.dumps(encode_document(doc, self.key, str(text.id), text.fields)).encode()
 
     def write(self, encoded: Iterable[bytes], path: Path) -> None:
-        write_report((ReportDocument(*json.loads(one)) for one in encoded), path)
+        documents = (ReportDocument(*json.loads(one)) for one in encoded)
+        write_report(documents, path, self.person_labels)
 
 
 def _describe(doc: Doc, text: InputText) -> None:

@@ -8,7 +8,9 @@ from typing import Any
 from spacy.language import Language
 from spacy.util import load_model_from_config
 from spacy.vocab import create_vocab
+from thinc.api import Model
 
+from spacy_nested.encoders.pretrained import EncoderShim, find_encoders
 from spacy_nested.english.name_words import PERSON_LABELS
 from spacy_nested.errors import PipelineError
 from spacy_nested.extraction.components import find_components, find_idle_components
@@ -25,6 +27,7 @@ class Pipeline:
     def __init__(self, model: str | None, settings: Mapping[str, Mapping[str, Any]] | None = None):
         self.model = model
         self._nlp = load_pipeline(model)
+        self.device: str | None = None
         self._path = self._nlp.path
         self._own_strings = list(self._nlp.vocab.strings)
         for factory, values in (settings or {}).items():
@@ -59,6 +62,19 @@ class Pipeline:
         """Turn off what makes no difference to the mentions or to these factories' components."""
         for name in find_idle_components(self._nlp, factories):
             self._nlp.disable_pipe(name)
+
+    def encode_on(self, device: str) -> None:
+        """Run the pretrained encoder in float on a device of torch's, and the rest as before."""
+        if not self._find_encoders():
+            raise PipelineError(
+                f"The pipeline '{self.model}' has no pretrained encoder, which is the part that "
+                "runs on a GPU. Leave out --gpu-id, or use the model accurate."
+            )
+        self.device = device
+
+    def _find_encoders(self) -> list[EncoderShim]:
+        models = (getattr(component, "model", None) for _, component in self._nlp.pipeline)
+        return [shim for each in models if isinstance(each, Model) for shim in find_encoders(each)]
 
     def require(self, factory: str, what: str = "These options need") -> None:
         if not self.components(factory):
@@ -117,6 +133,8 @@ class Pipeline:
         has_grown = len(self._nlp.vocab.strings) > len(self._own_strings) + MAX_NEW_STRINGS
         if has_grown and self._can_be_copied():
             self._renew()
+        for encoder in self._find_encoders() if self.device else ():
+            encoder.float_device = self.device
         return self._nlp
 
     def _can_be_copied(self) -> bool:

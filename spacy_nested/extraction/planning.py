@@ -40,7 +40,7 @@ def make_output(
         kind = ParquetOutput if suffix == ".parquet" else TableOutput
         return kind(key, table, carried, pipeline.list_person_labels())
     if suffix == ".html":
-        return outputs.ReportOutput(key)
+        return outputs.ReportOutput(key, pipeline.list_person_labels())
     if suffix == ".spacy":
         return outputs.DocBinOutput(key)
     return outputs.JsonLinesOutput(key) if suffix else outputs.TreeOutput(key)

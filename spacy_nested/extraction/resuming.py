@@ -1,7 +1,8 @@
 """A run that writes a file, and that can be stopped at any point and taken up again."""
 
+import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import islice
 from pathlib import Path
 from types import TracebackType
@@ -56,6 +57,10 @@ class ResumableRun:
         is_stopped = not isinstance(error, Exception)
         least = 1 if is_stopped or self._resume else MIN_KEPT_CHARS
         keep = error is not None and (self._is_resumed or self._characters >= least)
+        if error is None:
+            # Or a power cut could take the output after the journal has gone.
+            with suppress(PermissionError), self._output.open("r+b") as file:
+                os.fsync(file.fileno())
         self._journal.close(keep=keep)
         if keep and self._documents:
             self.advice = (

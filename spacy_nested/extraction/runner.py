@@ -23,7 +23,12 @@ from spacy_nested.errors import InputError
 from spacy_nested.extraction.outputs import Output
 from spacy_nested.extraction.pieces import annotate_texts
 from spacy_nested.extraction.pipeline import Pipeline
-from spacy_nested.extraction.workers import make_batches, map_in_order
+from spacy_nested.extraction.workers import (
+    choose_threads,
+    limit_threads,
+    make_batches,
+    map_in_order,
+)
 from spacy_nested.formats import Tally
 from spacy_nested.formats.texts.stream import InputText
 
@@ -67,7 +72,9 @@ class Runner:
         self, texts: Iterable[InputText], n_process: int = 1
     ) -> Generator[FinishedBatch, None, None]:
         batches = make_batches(texts, lambda text: len(text.text))
-        return map_in_order(self._run_batch, batches, n_process)
+        limit_threads(choose_threads())
+        # CUDA does not survive a fork.
+        return map_in_order(self._run_batch, batches, n_process, fork=not self.pipeline.device)
 
     def _run_batch(self, texts: list[InputText]) -> FinishedBatch:
         # Workers encode too, so that no Doc crosses to the parent, which then has little to do.

@@ -3,6 +3,7 @@
 import math
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import threading
@@ -26,8 +27,6 @@ Result = TypeVar("Result")
 
 BATCH_CHARS = 50_000
 BATCH_ITEMS = 500
-# Forked workers start at once and share the loaded weights, but only Linux forks safely.
-START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 CPU_QUOTA_FILE = Path("/sys/fs/cgroup/cpu.max")
 
 
@@ -46,7 +45,11 @@ def limit_threads(count: int) -> None:
     """For the rest of this process: torch's, which the encoders follow, and numpy's."""
     torch.set_num_threads(count)
     threadpool_limits(count, "blas")
-    os.environ["TOKENIZERS_PARALLELISM"] = "false"
+
+
+def choose_threads() -> int:
+    """For a lone process. Torch counts the machine's cores, of which a container may get few."""
+    return min(torch.get_num_threads(), count_cores())
 
 
 def make_batches(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator[list[Item]]:
@@ -64,7 +67,7 @@ def make_batches(items: Iterable[Item], size: Callable[[Item], int]) -> Iterator
 
 
 def map_in_order(
-    work: Callable[[Item], Result], items: Iterable[Item], n_process: int
+    work: Callable[[Item], Result], items: Iterable[Item], n_process: int, *, fork: bool = True
 ) -> Generator[Result, None, None]:
     """Like `map`. It reads only a few items ahead, where `Executor.map` would read them all.
 
@@ -83,12 +86,14 @@ def map_in_order(
         finally:
             idle.put(worker)
 
+    # Forked workers start at once and share the loaded weights, but only Linux forks safely.
+    pickled = None if fork and sys.platform == "linux" else pickle.dumps(work)
     with ExitStack() as cleanup:
         # It starts no thread until it has work, which is after the last fork.
         threads = ThreadPoolExecutor(n_process)
         cleanup.callback(threads.shutdown, cancel_futures=True)
         for _ in range(n_process):
-            idle.put(worker := _Worker(work))
+            idle.put(worker := _Worker(work, pickled))
             cleanup.callback(worker.stop)
         waiting: deque[Future[Result]] = deque()
         for item in items:
@@ -100,15 +105,23 @@ def map_in_order(
 
 
 class _Worker:
-    def __init__(self, work: Callable[[Any], Any]):
-        context: Any = multiprocessing.get_context(START_METHOD)
+    """It is forked, unless its work comes `pickled`."""
+
+    def __init__(self, work: Callable[[Any], Any], pickled: bytes | None):
+        context: Any = multiprocessing.get_context("spawn" if pickled else "fork")
         self.connection, far_end = context.Pipe()
-        self.process = context.Process(target=_serve, args=(work, far_end), daemon=True)
+        # As an argument it would hold up `start`, so that workers would import torch in turn.
+        self.unsent = pickled
+        arguments = None if pickled else work, far_end
+        self.process = context.Process(target=_serve, args=arguments, daemon=True)
         with far_end:
             self.process.start()
 
     def call(self, item: Any) -> Any:
         try:
+            if self.unsent:
+                self.connection.send_bytes(self.unsent)
+                self.unsent = None
             self.connection.send(item)
             result, error = self.connection.recv()
         except (EOFError, OSError):
@@ -124,7 +137,7 @@ class _Worker:
         self.process.join()
 
 
-def _serve(work: Callable[[Any], Any], connection: Connection) -> None:
+def _serve(work: Callable[[Any], Any] | None, connection: Connection) -> None:
     # The other workers need the cores, and a forked process has none of its parent's threads.
     limit_threads(1)
     # Only the parent has anything to clean up or report.
@@ -132,6 +145,7 @@ def _serve(work: Callable[[Any], Any], connection: Connection) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     with suppress(EOFError, ConnectionError):
+        work = work or connection.recv()
         while True:
             item = connection.recv()
             try:

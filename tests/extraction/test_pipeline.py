@@ -1,4 +1,5 @@
 import pickle
+import shutil
 
 import pytest
 
@@ -32,3 +33,13 @@ def test_a_pipeline_can_be_sent_to_a_spawned_process():
 def test_a_setting_for_a_missing_component_is_an_error():
     with pytest.raises(PipelineError, match="need a pipeline with the component appositions"):
         Pipeline("blank:en", {"appositions": {"titles": True}})
+
+
+def test_the_pipeline_is_renewed_without_its_folder(rules, monkeypatch):
+    monkeypatch.setattr(module, "MAX_NEW_STRINGS", 0)
+    pipeline = Pipeline(str(shutil.copytree(rules, "model")))
+    pipeline.get()("Ada left Ravenscar.")
+    shutil.rmtree("model")
+    assert "Ravenscar" not in pipeline.get().vocab.strings
+    doc = pipeline.get()("Ada left.")
+    assert [span.text for span in doc.spans["sc"]] == ["Ada"]

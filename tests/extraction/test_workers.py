@@ -1,10 +1,15 @@
 import os
+import signal
+from functools import partial
 from itertools import count, islice
+from multiprocessing.connection import Connection
+from pathlib import Path
 
 import pytest
 import torch
 
 from spacy_nested.errors import InputError, PipelineError
+from spacy_nested.extraction import workers
 from spacy_nested.extraction.workers import BATCH_CHARS, make_batches, map_in_order
 
 
@@ -50,3 +55,30 @@ def test_an_error_in_a_worker_reaches_the_caller_whole():
 def test_a_worker_that_dies_is_an_error_and_not_a_hang():
     with pytest.raises(PipelineError, match="worker process was killed"):
         list(map_in_order(os._exit, [1], 2))
+
+
+def die_while_sending(_):
+    def send_half(connection, data):
+        os.write(connection.fileno(), len(data).to_bytes(4) + bytes(data[:100]))
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    Connection._send_bytes = send_half
+    return bytes(10_000)
+
+
+def test_a_worker_that_is_killed_while_it_sends_is_an_error_and_not_a_hang():
+    with pytest.raises(PipelineError, match="worker process was killed"):
+        list(map_in_order(die_while_sending, [1], 2))
+
+
+def test_workers_that_cannot_be_forked_are_sent_their_work():
+    assert list(map_in_order(partial(pow, 2), range(5), 2, fork=False)) == [1, 2, 4, 8, 16]
+
+
+@pytest.mark.parametrize(("quota", "threads"), [("max 100", 4), ("250 100", 3), ("10 100", 1)])
+def test_threads_stay_within_the_cores_and_the_quota_of_a_container(monkeypatch, quota, threads):
+    Path("cpu.max").write_text(quota)
+    monkeypatch.setattr(workers, "CPU_QUOTA_FILE", Path("cpu.max"))
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(4), raising=False)
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 64)
+    assert workers.choose_threads() == threads

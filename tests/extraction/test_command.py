@@ -1,4 +1,3 @@
-import io
 import json
 import os
 import pty
@@ -14,37 +13,15 @@ import spacy_nested
 from spacy_nested.cli import app
 from spacy_nested.extraction import outputs, workers
 from spacy_nested.formats import doc_to_json, read_docs
-from tests.extraction.rules import make_rules
+from tests.extraction.command import records, run, table
 
 CURIE = "Irène Curie, the daughter of Marie Curie, met her husband in Paris."
 NEWS = 'ID;Body;Label\r\n7;"Ada, mayor of Leeds";=1+1\r\n8;;x\r\n9;"Hi.\r\nAda";y\r\n'
 
 
-@pytest.fixture(scope="module")
-def rules(tmp_path_factory):
-    path = tmp_path_factory.mktemp("rules")
-    make_rules().to_disk(path)
-    return str(path)
-
-
 @pytest.fixture(autouse=True)
-def in_a_folder_with_news(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def news(in_an_empty_folder):
     Path("news.csv").write_bytes(NEWS.encode("utf-8-sig"))
-
-
-def run(*arguments, status=0, stdin=None):
-    result = CliRunner().invoke(app, ["extract", *arguments], input=stdin, catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result
-
-
-def records(result):
-    return [json.loads(line) for line in result.stdout.splitlines()]
-
-
-def table(result):
-    return pandas.read_csv(io.StringIO(result.stdout))
 
 
 def test_the_default_is_a_tree_of_standard_input(rules):
@@ -228,6 +205,11 @@ def test_too_much_for_one_page_is_refused(rules, monkeypatch):
         ("--text-field body", 2, "say whether standard input is"),
         ("--text a --output out.xml", 2, "must end in .jsonl, .spacy, .html or .csv"),
         ("--text a --table mentions --output out.jsonl", 2, "must end in .csv"),
+        ("--text a --table entities", 1, "--table entities you need a pipeline with the component"),
+        ("--text a --table index --no-entities", 2, "--table index is made of entities"),
+        ("news.csv --table index --carry-fields id", 2, "stands for many documents"),
+        ("--text a --resume", 2, "name the unfinished file with --output"),
+        ("--text a --gpu-id 99", 1, "There is no GPU 99"),
         ("--text a --n-process 0", 2, "give 1 or more"),
         ("--text a --label-map person", 2, "OLD=NEW"),
         ("--text a --keep-kinds noun", 2, "'noun' is none of name, nominal, pronoun, other"),

@@ -1,0 +1,71 @@
+from pathlib import Path
+
+import pandas
+import pytest
+from pyarrow import parquet
+
+from spacy_nested.extraction.table_outputs import ParquetOutput, TableOutput
+from spacy_nested.formats.texts.stream import InputText
+from spacy_nested.render.tables import COLUMNS
+from tests.index.annotated import make_varga
+
+ENTITY_COLUMNS = "name label aliases descriptions role organization age mentions confidence"
+
+
+def write(name, table, *fields):
+    """One copy of the Varga story for each set of fields, and the table as pandas reads it."""
+    doc, fields = make_varga(), fields or ({}, {})
+    is_parquet = name.endswith(".parquet")
+    output = (ParquetOutput if is_parquet else TableOutput)("sc", table, list(fields[0]))
+    texts = [InputText(f"story {n}", doc.text, each) for n, each in enumerate(fields, 1)]
+    output.write([output.encode(text, doc) for text in texts], Path(name))
+    return pandas.read_parquet(name) if is_parquet else pandas.read_csv(name, dtype={"age": str})
+
+
+@pytest.mark.parametrize(
+    ("table", "columns"),
+    [
+        ("entities", f"doc_id {ENTITY_COLUMNS}"),
+        ("index", f"{ENTITY_COLUMNS} documents doc_ids"),
+        ("abbreviations", "doc_id short long short_start short_end long_start long_end"),
+    ],
+)
+def test_the_columns_are_those_of_the_manual(table, columns):
+    assert list(write("out.csv", table)) == columns.split()
+
+
+def test_the_index_has_one_row_for_an_entity_of_several_documents():
+    index = write("out.csv", "index")
+    assert index[["name", "aliases", "mentions", "documents", "doc_ids"]].to_numpy().tolist() == [
+        ["Elena Varga", "Varga", 8, 2, "story 1 | story 2"],
+        ["European Space Agency", "ESA", 6, 2, "story 1 | story 2"],
+    ]
+
+
+def test_carried_fields_keep_their_released_places_and_names():
+    found = write("out.csv", "appositions", {"role": "reporter", "kind": "news"})
+    assert list(found)[10:] == [
+        *("description_end", "role", "input_kind"),
+        *("found_role", "organization"),
+    ]
+    assert found.iloc[-1, -4:].tolist() == ["reporter", "news", "chief", "European Space Agency"]
+
+
+@pytest.mark.parametrize("table", COLUMNS)
+def test_parquet_holds_what_csv_holds(table):
+    from_csv, from_parquet = (write(name, table).fillna("") for name in ("a.csv", "a.parquet"))
+    assert len(from_csv)
+    assert from_parquet.to_dict("records") == from_csv.to_dict("records")
+
+
+def test_parquet_has_carried_fields_of_any_type_as_strings_with_no_formula_mark():
+    values = ["=1+1", 2, ["é"], None, float("nan")]
+    found = write("out.parquet", "abbreviations", *({"note": value} for value in values))
+    assert found.note.tolist() == ["=1+1", "2", '["é"]', None, None]
+
+
+def test_parquet_without_rows_still_has_its_columns_and_types():
+    ParquetOutput("sc", "mentions").write([], Path("out.parquet"))
+    schema = parquet.read_schema("out.parquet")
+    types = [str(schema.field(name).type) for name in ("doc_id", "confidence", "start", "entity")]
+    assert types == ["string", "double", "int64", "string"]
