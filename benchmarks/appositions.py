@@ -1,309 +1,205 @@
-"""Table 4 of Radford and Curran for GUM: every system and ablation, with bootstrap intervals.
+"""The bundled `appositions` on the model-labelled news, GUM and LitBank.
 
-Classifiers train on held-out predictions of GUM train, and are scored on gold tokens of dev and
-test together. A pair must have exact bounds; roles are ignored. RUNS keeps the table's two parsers
-and the predictions, and a file that is already there is not made again.
+Run it as `python -m benchmarks.appositions`. A pair must have exact bounds. The news is read as raw
+text, and its pairs need the right HEAD. The others have gold tokens and no titles, and either
+phrase may be the HEAD.
 """
 
 import argparse
-import csv
-import random
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy
 import spacy
-from spacy.cli.train import train
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
-from spacy.training.loop import create_train_batches
-from spacy.util import fix_random_seed, load_config, load_model_from_config, registry
 
-from spacy_nested.annotations import Apposition, get_appositions, set_appositions
-from spacy_nested.appositions.paper.marks import remove_marks
-from spacy_nested.appositions.syntax.labels import EntityType, entity_of
-from spacy_nested.formats import doc_id
-from spacy_nested.loading import load_pipeline
-from spacy_nested.scoring.metrics import apposition_pairs, bounds_of
-from spacy_nested.training.held_out import create_held_out_corpus, write_held_out
+from benchmarks import news
+from benchmarks.apposition_heads import retrain
+from benchmarks.apposition_scores import (
+    count,
+    count_sets,
+    f1,
+    find_errors,
+    in_full,
+    print_table,
+    unordered_pairs,
+)
+from scripts.calibrate_appositions import STOCK, annotate, predict_upstream, without_parse
+from scripts.news import read_labelled
+from scripts.sources import read_news
+from spacy_nested.annotations import get_name
+from spacy_nested.cli.steps import convert_named
+from spacy_nested.loading import add_to, load_pipeline
+from spacy_nested.scoring.metrics import apposition_pairs
+from spacy_nested.training.readers.corpus import read_corpus
 
-CONFIGS = Path(__file__).parent.parent / "configs"
-STOCK = "en_core_web_sm"
-RESAMPLES = 2000
-NO_SYNTAX, NO_SEMANTICS = {"syntactic_constraint": False}, {"semantic_features": False}
-# Each column's settings, and what the reader takes from the gold data.
-COLUMNS = {
-    "Full": ({}, ()),
-    "-syn": (NO_SYNTAX, ()),
-    "-sem": (NO_SEMANTICS, ()),
-    "-both": (NO_SYNTAX | NO_SEMANTICS, ()),
-    "Gold parses": ({}, ("gold_parses",)),
-    "Gold entities": ({}, ("gold_entities",)),
-    "Both gold": ({}, ("gold_parses", "gold_entities")),
-}
-# Each row's system, its parser, and the columns that apply to it.
-ROWS = {
-    "pattern": ("pattern", "plain", ["Full", "Gold parses", "Gold entities", "Both gold"]),
-    "adjacent": (
-        "adjacent",
-        "plain",
-        ["Full", "-syn", "Gold parses", "Gold entities", "Both gold"],
-    ),
-    "rule": ("rule", "plain", ["Full", "-syn", "Gold parses", "Gold entities", "Both gold"]),
-    "parser": ("parser", "labelled", ["Full", "-syn"]),
-    "phrase": ("phrase", "plain", list(COLUMNS)),
-    "joint": ("joint", "plain", list(COLUMNS)),
-    "joint, labelled parser": ("joint", "labelled", ["Full", "-syn", "-sem", "-both"]),
-}
+THRESHOLDS = (0.25, 0.5, 0.75)
+CONFIDENCE_STEPS = (0.25, 0.5, 0.75, 0.9)
 
 
-class Data:
-    """Gold corpora with predictions, as Examples."""
+class Run:
+    """One pipeline's predictions up to its mentions, made once for each split."""
 
-    def __init__(self, options: argparse.Namespace):
-        self.options = options
-        self.nlp = spacy.blank("en")
+    def __init__(self, nlp: Language, options: argparse.Namespace):
+        self.nlp, self.options = nlp, options
+        self.component: Any = nlp.get_pipe("appositions")
+        self.records = list(read_labelled(options.corpora, options.split))
         self.read = cache(self._read)
 
-    def _read(self, corpus: str, split: str, parser: str, gold: tuple[str, ...]) -> list[Example]:
-        source = self.options.corpora / corpus / f"{split}.spacy"
-        predicted = self.options.runs / f"{corpus}.{split}.{parser}.spacy"
-        if split == "train":
-            predicted = self.options.held_out
-        elif not predicted.exists():
-            write_held_out(source, predicted, self._stages(parser))
-        return list(
-            create_held_out_corpus(source, predicted, **dict.fromkeys(gold, True))(self.nlp)
-        )
+    def _read(self, corpus: str, split: str) -> list[Example]:
+        if corpus == "news":
+            return predict_upstream(self.nlp, read_news(split, self.options.corpora))
+        if split == "left out":
+            seen = {doc.text for doc in self._gold("gum-open", "train")}
+            golds = (doc for doc in self._gold(corpus, "train") if doc.text not in seen)
+            return predict_upstream(self.nlp, golds)
+        return predict_upstream(self.nlp, self._gold(corpus, split))
 
-    def _stages(self, parser: str) -> list[str]:
-        if parser in ("model", "transformers"):
-            return [getattr(self.options, parser)]
-        only_mentions = self.options.runs / "mentions"
-        if not only_mentions.exists():
-            nlp = load_pipeline(self.options.model)
-            for name in set(nlp.pipe_names) - {"nested_mentions"}:
-                nlp.remove_pipe(name)
-            nlp.to_disk(only_mentions)
-        return [STOCK if parser == "stock" else self._train_parser(parser), str(only_mentions)]
+    def _gold(self, corpus: str, split: str) -> Iterator[Doc]:
+        if not (folder := self.options.runs / corpus).exists():
+            convert_named(corpus, folder, self.options.corpora)
+        return read_corpus(folder / f"{split}.spacy", self.nlp)
 
-    def _train_parser(self, parser: str) -> str:
-        """From gold data alone, so that the marks are all that differs between the two."""
-        folder, corpus = self.options.runs / parser, self.options.corpora / "gum-open"
-        if not folder.exists():
-            overrides = {
-                f"paths.{name}": str(corpus / f"{name}.spacy") for name in ("train", "dev")
-            }
-            if parser == "labelled":
-                overrides |= {"vars.marks": True, "components.parser.min_action_freq": 1}
-            train(CONFIGS / "parser.cfg", folder, overrides=overrides)
-        return str(folder / "model-last")
+    def find(self, corpus: str, *splits: str, parse: bool = True, **settings: Any) -> list[Example]:
+        """Without `splits`, the news has the chosen one, and the others have those up to it."""
+        chosen = self.options.split
+        splits = splits or ((chosen,) if corpus == "news" or chosen == "dev" else ("dev", "test"))
+        examples = [example for split in splits for example in self.read(corpus, split)]
+        if not parse:
+            examples = [Example(without_parse(each.predicted), each.reference) for each in examples]
+        annotate(self.component, examples, titles=corpus == "news", **settings)
+        return examples
 
-    def training(self, gold: tuple[str, ...] = ()) -> list[Example]:
-        return self.read("gum-open", "train", "plain", gold)
+    def news_pairs(self, **settings: Any) -> Iterator[tuple[Doc, dict, dict]]:
+        """The found and the gold descriptions and titles of names."""
+        for record, example in zip(self.records, self.find("news", **settings), strict=True):
+            doc, gold = example.predicted, {tuple(name[:2]) for name in record["names"]}
+            names = {news.bounds(get_name(span)) for span in doc.spans["sc"]} | gold
+            found = news.pair_keys(news.found_pairs(doc), names)
+            yield doc, found, news.pair_keys(record["pairs"], gold)
 
-    def scored(self, corpus: str, parser: str, gold: tuple[str, ...] = ()) -> list[Example]:
-        return [eg for split in ("dev", "test") for eg in self.read(corpus, split, parser, gold)]
+    def count_news(self, **settings: Any) -> numpy.ndarray:
+        return count_sets((set(found), set(gold)) for _, found, gold in self.news_pairs(**settings))
 
-
-def fit(examples: list[Example], settings: dict) -> bytes:
-    """The classifiers, trained as `spacy train configs/appositions.cfg` would train them."""
-    overrides = {f"components.appositions.{name}": value for name, value in settings.items()}
-    config = load_config(CONFIGS / "appositions.cfg", overrides)
-    nlp = load_model_from_config(config, auto_fill=True)
-    training = registry.resolve(nlp.config.interpolate()["training"])
-    fix_random_seed(training["seed"])
-    component = nlp.get_pipe("appositions")
-    component.initialize(lambda: examples)
-    batches = create_train_batches(nlp, lambda _: examples, training["batcher"], 0)
-    for _, (_, batch) in zip(range(training["max_steps"]), batches, strict=False):
-        component.update(batch, drop=training["dropout"], sgd=training["optimizer"])
-        training["optimizer"].step_schedules()
-    return component.to_bytes()
+    def f1_cells(self, **settings: Any) -> list[str]:
+        counts = self.count_news(**settings), count(self.find("gum", **settings))
+        return [f"{f1(each.sum(axis=0)):.1f}" for each in counts]
 
 
-def run(nlp: Language, weights: bytes, examples: list[Example], settings: dict) -> list[Example]:
-    component = nlp.create_pipe("appositions", config=settings).from_bytes(weights)
-    list(component.pipe(example.predicted for example in examples))
-    return examples
-
-
-def read_appos_arcs(doc: Doc) -> None:
-    """What users write today: each `appos` subtree, and its governor's up to that child."""
-    appositions = []
-    for token in doc:
-        if token.dep_ == "appos" and token.head.i < token.i:
-            head = trim(doc, token.head.left_edge.i, token.left_edge.i)
-            attr = trim(doc, token.left_edge.i, token.right_edge.i + 1)
-            appositions += [Apposition(head, [attr])] if len(head) and len(attr) else []
-    set_appositions(doc, appositions)
-
-
-def trim(doc: Doc, start: int, end: int):
-    words = [token.i for token in doc[start:end] if not token.is_punct]
-    return doc[words[0] : words[-1] + 1] if words else doc[0:0]
-
-
-def unordered_pairs(doc: Doc) -> set[frozenset]:
-    return set(map(frozenset, apposition_pairs(doc)))
-
-
-def pairs_about_people_and_organizations(doc: Doc) -> set[frozenset]:
-    return {
-        frozenset((bounds_of(each.head), bounds_of(attr)))
-        for each in get_appositions(doc)
-        if entity_of(each.label_ or each.head.label_) in (EntityType.PERSON, EntityType.ORGANIZATION)
-        for attr in each.attrs
-    }
-
-
-def count(examples: Iterable[Example], pairs: Callable = unordered_pairs) -> numpy.ndarray:
-    """(documents, 3): right, predicted and gold pairs."""
-    sets = [(pairs(example.predicted), pairs(example.reference)) for example in examples]
-    return numpy.array([(len(found & gold), len(found), len(gold)) for found, gold in sets])
-
-
-def f1(totals: numpy.ndarray) -> numpy.ndarray:
-    return 200 * totals[..., 0] / (totals[..., 1] + totals[..., 2]).clip(min=1)
-
-
-def in_full(counts: numpy.ndarray) -> str:
-    """P, R, F1, and a 95% interval for F1 from resampling documents."""
-    right, found, gold = totals = counts.sum(axis=0)
-    samples = numpy.random.default_rng(0).choice(counts, (RESAMPLES, len(counts))).sum(axis=1)
-    low, high = numpy.percentile(f1(samples), [2.5, 97.5])
-    precision, recall = 100 * right / max(found, 1), 100 * right / gold
-    return f"{precision:.1f} / {recall:.1f} / {f1(totals):.1f} ({low:.0f}–{high:.0f})"
-
-
-def print_table_4(data: Data) -> None:
-    weights = {
-        name: fit(data.training(gold), settings) for name, (settings, gold) in COLUMNS.items()
-    }
-    header = ["System", "P / R / F1 (95%)", *list(COLUMNS)[1:], "LitBank"]
-    print(f"| {' | '.join(header)} |\n{'|---' * len(header)}|")
-    candidate_recall = {}
-    for title, (system, parser, applicable) in ROWS.items():
-        cells = dict.fromkeys([*COLUMNS, "LitBank"], "")
-        for name in applicable:
-            settings, gold = COLUMNS[name]
-            examples = data.scored("gum", parser, gold)
-            counts = count(run(data.nlp, weights[name], examples, {"system": system, **settings}))
-            cells[name] = in_full(counts) if name == "Full" else f"{f1(counts.sum(axis=0)):.1f}"
-            if system == "adjacent":
-                candidate_recall[name] = f"{100 * counts[:, 0].sum() / counts[:, 2].sum():.1f}"
-        fiction = run(data.nlp, weights["Full"], data.scored("litbank", parser), {"system": system})
-        cells["LitBank"] = f"{f1(count(fiction).sum(axis=0)):.1f}"
-        print(f"| {title} | {' | '.join(cells.values())} |", flush=True)
-    baseline = [data.scored(corpus, "stock") for corpus in ("gum", "litbank")]
-    for example in (*baseline[0], *baseline[1]):
-        read_appos_arcs(example.predicted)
-    gum, litbank = map(count, baseline)
-    blanks = " | " * len(COLUMNS)
-    print(f"| `appos` arcs of {STOCK} | {in_full(gum)}{blanks}{f1(litbank.sum(axis=0)):.1f} |")
-    print(f"\nCandidate recall: {candidate_recall}")
-
-
-def print_pipelines(data: Data) -> None:
-    """The classifier as shipped, with no further training."""
-    weights = load_pipeline(data.options.model).get_pipe("appositions").to_bytes()
-    for title, corpus, parser, settings in [
-        (f"After {STOCK} alone", "gum", "stock", {"mentions_key": "absent"}),
-        (f"After {STOCK} and nested_mentions", "gum", "stock", {}),
-        ("The pipeline, on LitBank", "litbank", "model", {}),
-        ("The pipeline", "gum", "model", {}),
-    ]:
-        examples = run(data.nlp, weights, data.scored(corpus, parser), settings)
-        print(f"{title}: {in_full(count(examples))}")
-    print(f"  with roles, derived by specificity: {in_full(count(examples, apposition_pairs))}")
-    about = count(examples, pairs_about_people_and_organizations)
-    print(f"  people and organisations: {in_full(about)}")
-    print(f"  roles in news, dev and test: {check_roles(examples)}")
-
-
-def print_transformers(data: Data) -> None:
-    weights = load_pipeline(data.options.transformers).get_pipe("appositions").to_bytes()
-    examples = run(data.nlp, weights, data.scored("gum", "transformers"), {})
-    print(f"The transformer pipeline: {in_full(count(examples))}")
-    print(f"  LAS: {attachment(examples):.1f}")
-
-
-def check_roles(examples: Iterable[Example]) -> str:
-    """Against model-labelled roles. Datelines and pairs of two names have no right answer."""
-    with Path(__file__).with_name("news_roles.tsv").open(encoding="utf-8") as file:
-        rows = list(csv.DictReader(file, delimiter="\t"))
-    found = {doc_id(example.reference): apposition_pairs(example.predicted) for example in examples}
-    outcomes: Counter[bool] = Counter()
-    for row in rows:
-        left, right = ((int(row[f"{s}_start"]), int(row[f"{s}_end"])) for s in ("left", "right"))
-        pairs = found.get(row["document"], set())
-        if row["head"] != "either" and {(left, right), (right, left)} & pairs:
-            outcomes[((left, right) in pairs) == (row["head"] == "left")] += 1
-    return f"{outcomes[True]} of {outcomes.total()} right"
-
-
-def cross_validate(data: Data, examples: list[Example], folds: int = 5) -> list[Example]:
-    examples = random.Random(0).sample(examples, len(examples))
-    for fold in range(folds):
-        others = [example for at, example in enumerate(examples) if at % folds != fold]
-        run(data.nlp, fit(others, {}), examples[fold::folds], {})
-    return examples
-
-
-def print_cross_validation(data: Data) -> None:
-    path = data.options.corpora / "gum" / "train.spacy"
-    gold = cross_validate(data, list(create_held_out_corpus(path, path)(data.nlp)))
-    print(f"GUM train, 5-fold, gold parses and mentions: {in_full(count(gold))}")
-    predicted = cross_validate(data, data.training())
-    print(f"GUM train, 5-fold, held-out predictions: {in_full(count(predicted))}")
-    print(f"  roles in news: {check_roles(predicted)}")
-
-
-def attachment(examples: list[Example]) -> float:
-    examples = [Example(eg.x.copy(), eg.y) for eg in examples]
-    for example in examples:
-        remove_marks(example.predicted)
-    scores = spacy.scorer.Scorer.score_deps(
-        examples, "dep", getter=lambda token, _: token.dep_, ignore_labels=["punct"]
+def print_scores(run: Run) -> None:
+    rows = {"News: names with descriptions and titles": run.count_news()}
+    rows |= {f"The same, at {at}": run.count_news(threshold=at) for at in THRESHOLDS}
+    rows["GUM"] = count(run.find("gum"))
+    rows["GUM, with HEADs as derived by specificity"] = count(run.find("gum"), apposition_pairs)
+    if run.options.split == "test":
+        rows["GUM test alone"] = count(run.find("gum", "test"))
+        rows["GUM train, the documents left out of training"] = count(run.find("gum", "left out"))
+        rows["LitBank test alone"] = count(run.find("litbank", "test"))
+    rows["LitBank"] = count(run.find("litbank"))
+    print_table(
+        [f"Threshold {run.component.cfg['threshold']}", "Gold pairs", "P / R / F1 (95%)"],
+        ([title, str(counts[:, 2].sum()), in_full(counts)] for title, counts in rows.items()),
     )
-    return 100 * scores["dep_las"]
+    roles = news.score_roles(run.records, [each.predicted for each in run.find("news")])
+    parts = ("role", "organization", "both")
+    shares = (f"{part} {roles[part] / roles['pairs']:.1%}" for part in parts)
+    print(f"\nOf {roles['pairs']} right pairs of people in the news: {', '.join(shares)}.")
 
 
-def print_attachment(data: Data) -> None:
-    for parser in ("plain", "labelled", "model"):
-        print(f"LAS, {parser}, without marks: {attachment(data.scored('gum', parser)):.1f}")
+def print_calibration(run: Run) -> None:
+    outcomes = [
+        (pair["p"], key in gold)
+        for _, found, gold in run.news_pairs(threshold=0.1)
+        for key, pair in found.items()
+    ]
+    table = numpy.array(outcomes)
+    steps = numpy.digitize(table[:, 0], CONFIDENCE_STEPS)
+    groups = (table[steps == step] for step in numpy.unique(steps))
+    print_table(
+        ["News pairs", "Mean confidence", "Share right"],
+        ([str(len(each)), *(f"{mean:.2f}" for mean in each.mean(axis=0))] for each in groups),
+    )
+
+
+def print_errors(run: Run) -> None:
+    def halves(keys: dict) -> set:
+        return {(key[:2], key[2:]) for key in keys}
+
+    def in_order(doc: Doc) -> set:
+        return {tuple(sorted(pair)) for pair in unordered_pairs(doc)}
+
+    corpora: dict[str, Sequence] = {
+        "News": [(doc, halves(found), halves(gold)) for doc, found, gold in run.news_pairs()],
+        "GUM": [(each.x, in_order(each.x), in_order(each.y)) for each in run.find("gum")],
+    }
+    for corpus, documents in corpora.items():
+        errors = [(doc.text, *each) for doc, *pairs in documents for each in find_errors(*pairs)]
+        causes = Counter(cause for _, cause, *_ in errors).most_common()
+        print_table([f"{corpus}: cause", "Pairs"], ([cause, str(n)] for cause, n in causes))
+        for text, cause, *pairs in sorted(errors, key=lambda e: e[1]) * run.options.examples:
+            print(f"{cause}:", " for ".join(quote(text, pair) for pair in pairs if pair))
+
+
+def quote(text: str, pair: Sequence[tuple[int, int]]) -> str:
+    (a, b), (c, d) = sorted(pair)
+    return repr(
+        f"{text[max(a - 15, 0) : a]}[{text[a:b]}]{text[b:c]}[{text[c:d]}]{text[d : d + 15]}"
+    )
+
+
+def print_ablations(run: Run) -> None:
+    def rows() -> Iterator[list[str]]:
+        yield ["As bundled", *run.f1_cells()]
+        yield ["With no parser", *run.f1_cells(parse=False)]
+        yield ['`system = "joint"`', *run.f1_cells(system="joint", threshold=0.25)]
+        if run.options.model in ("accurate", "fast"):
+            stock = Run(add_to(spacy.load(STOCK), run.options.model), run.options)
+            yield [f"After `{STOCK}`", *stock.f1_cells()]
+
+    print_table(["F1", "News", "GUM"], rows())
+
+
+def print_retrained(run: Run) -> None:
+    """The encoder stays as it is, and has learned from all the data."""
+    gum, articles = run.read("gum-open", "train"), run.read("news", "train")
+    dev = [*run.read("gum-open", "dev"), *run.read("news", "dev")]
+
+    def rows() -> Iterator[list[str]]:
+        for title, examples, has_vectors in (
+            ("From GUM and the news", gum + articles, True),
+            ("From GUM alone", gum, True),
+            ("From both, without the encoder's vectors", gum + articles, False),
+        ):
+            with retrain(run.component, examples, dev, has_vectors=has_vectors):
+                yield [title, *run.f1_cells()]
+
+    print_table(["F1 of a new pair scorer", "News", "GUM"], rows())
 
 
 PARTS = {
-    "table": print_table_4,
-    "pipelines": print_pipelines,
-    "transformers": print_transformers,
-    "cross-validation": print_cross_validation,
-    "attachment": print_attachment,
+    "scores": print_scores,
+    "calibration": print_calibration,
+    "errors": print_errors,
+    "ablations": print_ablations,
+    "retrained": print_retrained,
 }
 
 if __name__ == "__main__":
     arguments = argparse.ArgumentParser(description=__doc__)
-    arguments.add_argument("--corpora", type=Path, required=True, help="gum, gum-open and litbank")
-    arguments.add_argument("--runs", type=Path, required=True)
-    arguments.add_argument("--model", default="spacy_nested")
-    arguments.add_argument("--transformers", default="training/bundle/transformers")
-    arguments.add_argument(
-        "--held-out",
-        type=Path,
-        default=Path("training/bundle/predicted/gum.spacy"),
-        help="predictions for gum-open's train split, as `spacy project run bundle` leaves them",
-    )
+    arguments.add_argument("--corpora", type=Path, default=Path("corpora"))
+    arguments.add_argument("--runs", type=Path, default=Path("corpus"), help="converted corpora")
+    arguments.add_argument("--model", default="accurate")
+    arguments.add_argument("--split", choices=("dev", "test"), default="dev")
     arguments.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
-    options = arguments.parse_args()
-    options.runs.mkdir(parents=True, exist_ok=True)
-    # One row hides the mentions on purpose.
-    warnings.filterwarnings("ignore", ".* found no mentions")
-    shared = Data(options)
-    for part in options.only:
+    arguments.add_argument("--examples", action="store_true", help="quote every error")
+    given = arguments.parse_args()
+    warnings.filterwarnings("ignore", ".* start or end inside a token")
+    shared = Run(load_pipeline(given.model), given)
+    for part in given.only:
         PARTS[part](shared)
-        print()

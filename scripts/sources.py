@@ -5,7 +5,6 @@ import random
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -44,8 +43,8 @@ def gather(corpora: Path, output: Path, limit: int | None = None) -> None:
         "gum": lambda *_: read_docs(output / "gum-open" / "train.spacy"),
         "gum-dev": lambda *_: read_docs(output / "gum-open" / "dev.spacy"),
         "litbank": lambda _, rng: _litbank(output / "litbank" / "train.spacy", rng),
-        "news": partial(_news, "train"),
-        "news-dev": partial(_news, "dev"),
+        "news": lambda *_: read_news("train", corpora),
+        "news-dev": lambda *_: read_news("dev", corpora),
         "interviews": lambda *_: map(_make_doc, news.read_unlabelled(corpora)),
         "gap": _gap,
         "docred": _docred,
@@ -73,7 +72,7 @@ def _from_words(words: Sequence[str], rng: random.Random) -> tuple[Doc, Callable
     )
 
 
-def _news(split: str, corpora: Path, rng: random.Random) -> Iterator[Doc]:
+def read_news(split: str, corpora: Path) -> Iterator[Doc]:
     for record in news.read_labelled(corpora, split):
         doc = _make_doc(record["text"])
         doc.spans[NAMES_KEY] = filter_spans([_span(doc, name, name[2]) for name in record["names"]])

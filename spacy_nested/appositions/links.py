@@ -31,6 +31,10 @@ class Chain:
     roles: dict[RowRange, RowRange] = field(default_factory=dict)
     organizations: dict[RowRange, RowRange] = field(default_factory=dict)
 
+    def drop_overlaps(self) -> None:
+        start, end = self.head
+        self.attrs = [attr for attr in self.attrs if attr[1] <= start or attr[0] >= end]
+
 
 def to_links(candidates: Candidates, left_is_head: Array, confidence: Array) -> list[Link]:
     bounds = numpy.stack([candidates.phrases.start, candidates.phrases.end], axis=1)

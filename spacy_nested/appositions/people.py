@@ -17,15 +17,9 @@ from spacy_nested.appositions.syntax.arrays import (
 from spacy_nested.appositions.syntax.labels import EntityType, Pause, WordClass
 from spacy_nested.appositions.syntax.mentions import ScoredSpans, unpack
 from spacy_nested.appositions.syntax.tokens import Tokens
-from spacy_nested.english.name_words import words
+from spacy_nested.english.apposition_words import TALLY_NOUNS, TALLY_VERBS
 from spacy_nested.english.names import find_name
 
-# In a sentence with one of these, a bare number after a name is more likely a score or a count.
-TALLY_NOUNS = words(
-    "assists balls birdies caps goals innings medals points rebounds runs scorer scorers seats "
-    "strokes tally votes wickets yards"
-)
-TALLY_VERBS = words("carded polled score scored scores scoring")
 MAX_TITLED_LENGTH = 16
 
 

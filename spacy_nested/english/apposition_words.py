@@ -30,3 +30,15 @@ PHRASE_BOUNDARIES = (
 )
 NEVER_IN_NAMES = FUNCTION_WORDS | PHRASE_BOUNDARIES | ARTICLES | words("he it however")
 SENTENCE_ENDS = words(". ! ? … ...")
+# In a sentence with one of these, a bare number after a name is more likely a score or a count.
+TALLY_NOUNS = words(
+    "assists balls birdies caps goals innings medals points rebounds runs scorer scorers seats "
+    "strokes tally votes wickets yards"
+)
+TALLY_VERBS = words("carded polled score scored scores scoring")
+
+
+def is_plural(noun: str) -> bool:
+    """Judged by the spelling of a word for people or bodies, which "boss" and "actress" defy."""
+    regular = noun.endswith("s") and not noun.endswith(("ss", "us", "is"))
+    return regular or noun.lower().endswith(("men", "children", "people"))

@@ -71,8 +71,8 @@ def link_pairs(
         return places[member][side], side
 
     for chain in chain_links(links):
-        start, end = head = chain.head
-        chain.attrs = [attr for attr in chain.attrs if attr[1] <= start or attr[0] >= end]
+        head = chain.head
+        chain.drop_overlaps()
         if chain.attrs:
             yield chain, {member: place(member, head) for member in (head, *chain.attrs)}
 

@@ -11,6 +11,7 @@ from torch import Tensor
 
 from spacy_nested.annotations import ATTR_KINDS, has_appositions
 from spacy_nested.appositions.links import Chain
+from spacy_nested.appositions.neural.ages import add_ages, find_ages
 from spacy_nested.appositions.neural.calibration import DEFAULT_WEIGHTS, fit_weights, gather_signals
 from spacy_nested.appositions.neural.candidates import Pairs, find_pairs
 from spacy_nested.appositions.neural.decoding import (
@@ -24,11 +25,13 @@ from spacy_nested.appositions.neural.features import PairInputs, describe_pairs,
 from spacy_nested.appositions.neural.model import network_of
 from spacy_nested.appositions.neural.network import PairNetwork
 from spacy_nested.appositions.neural.phrases import PhraseIndex, Source, index_phrases
+from spacy_nested.appositions.neural.shared_titles import share_titles
 from spacy_nested.appositions.neural.surface import Surface
-from spacy_nested.appositions.people import add_ages, add_titles
+from spacy_nested.appositions.people import add_titles
 from spacy_nested.appositions.registry import AppositionSettings, Needs, Resources, register_system
 from spacy_nested.appositions.syntax.analysis import Analysis
 from spacy_nested.appositions.syntax.arrays import Array, RowRange
+from spacy_nested.appositions.syntax.mentions import unpack
 from spacy_nested.appositions.systems.log_linear import share_probability
 from spacy_nested.appositions.task import label_pairs, prepare
 from spacy_nested.errors import PipelineError
@@ -73,22 +76,29 @@ def score_pairs(
 
 @register_system("neural", Needs.SCORER)
 def find_chains(analysis: Analysis, resources: Resources) -> list[Chain]:
-    """Rules supply the titles, ages and kinds that the training data lacked."""
-    settings, network = resources.settings, network_of(resources.scorer)
+    """Rules supply the plain ages, and the titles and kinds that the training data lacked."""
+    settings, learned = resources.settings, network_of(resources.scorer).learned_aspects
     surface = Surface(analysis.tokens)
     index = index_phrases(analysis, surface, syntactic=settings.syntactic_constraint)
+    ages = find_ages(analysis, surface, index)
     pairs = find_pairs(surface, index)
-    if "ages" not in network.learned_aspects:
-        pairs = pairs[~index.comes_from(pairs.keys, Source.AGE).any(axis=1)]
+    age_starts, age_ends = unpack(ages.keys)
+    starts, ends = unpack(pairs.keys)
+    is_age = numpy.isin(starts, age_starts) | numpy.isin(ends, age_ends)
+    if "ages" not in learned:
+        is_age |= index.comes_from(pairs.keys, Source.AGE)
+    pairs = pairs[~is_age.any(axis=1)]
     chains = []
     if len(pairs):
         scored = score_pairs(analysis, surface, index, pairs, resources)
         chains = _decode(analysis, index, pairs, scored, resources)
-    if settings.titles and "titles" not in network.learned_aspects:
+    share_titles(surface, index, chains)
+    if settings.titles and "titles" not in learned:
         add_titles(analysis, chains)
-    if "ages" not in network.learned_aspects:
-        add_ages(analysis, chains)
-    return chains
+    add_ages(index, ages, chains)
+    for chain in chains:
+        chain.drop_overlaps()
+    return [chain for chain in chains if chain.attrs]
 
 
 def _decode(

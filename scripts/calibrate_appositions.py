@@ -1,0 +1,167 @@
+"""The last steps for a bundled `appositions`: its confidences, its threshold and its table."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import spacy
+from spacy.language import Language
+from spacy.scorer import PRFScore
+from spacy.tokens import Doc, DocBin, Span
+from spacy.training import Example
+from spacy.training.loop import create_train_batches
+from spacy.util import fix_random_seed, load_config, load_model_from_config, registry
+
+from spacy_nested.annotations import (
+    Apposition,
+    get_appositions,
+    get_mentions,
+    get_name,
+    get_near_misses,
+    set_appositions,
+    set_mentions,
+)
+from spacy_nested.scoring.metrics import apposition_pairs, bounds_of
+from spacy_nested.training.held_out import DOWNSTREAM
+from spacy_nested.training.readers.corpus import read_corpus, unannotated
+
+CONFIG = Path(__file__).parents[1] / "configs" / "appositions.cfg"
+STOCK = "en_core_web_sm"
+_KEY = "sc"
+_THRESHOLDS = np.arange(20, 66, 5) / 100
+_TABLE_STEPS = 600
+
+
+def calibrate_appositions(nlp: Language, sources_path: Path) -> dict[str, float]:
+    """On the news dev and GUM dev's open genres. Calibrate `nested_mentions` first.
+
+    Each text counts with its parse and without, since the component must work either way.
+    """
+    component: Any = nlp.get_pipe("appositions")
+    news, gum = (
+        predict_upstream(nlp, read_corpus(sources_path / f"{name}-dev.spacy", nlp))
+        for name in ("news", "gum")
+    )
+    unparsed = [Example(without_parse(each.predicted), each.reference) for each in (*news, *gum)]
+    weights = component.calibrate([*news, *gum, *unparsed])
+    scores = [
+        (score_news(component, news, threshold) + score_gum(component, gum, threshold)).fscore
+        for threshold in _THRESHOLDS.tolist()
+    ]
+    # A few hundred pairs make a jagged curve.
+    smooth = np.convolve(scores, (1, 2, 1), mode="valid")
+    threshold = float(_THRESHOLDS[1 + smooth.argmax()])
+    component.cfg["threshold"] = nlp.get_pipe_config("appositions")["threshold"] = threshold
+    return weights | {"threshold": threshold}
+
+
+def predict_upstream(nlp: Language, golds: Iterable[Doc]) -> list[Example]:
+    golds = list(golds)
+    skipped = [name for name in nlp.pipe_names if name in DOWNSTREAM]
+    docs = nlp.pipe(map(unannotated, golds), disable=skipped, batch_size=16)
+    return list(map(Example, docs, golds))
+
+
+def without_parse(doc: Doc) -> Doc:
+    copy = _with_mentions(unannotated(doc), doc)
+    copy.tensor = doc.tensor
+    return copy
+
+
+def _with_mentions(doc: Doc, source: Doc) -> Doc:
+    set_mentions(doc, _KEY, get_mentions(source, _KEY, names=False), get_near_misses(source, _KEY))
+    return doc
+
+
+def annotate(component: Any, examples: Sequence[Example], **settings: Any) -> None:
+    before = dict(component.cfg)
+    component.cfg.update(settings)
+    list(component.pipe(example.predicted for example in examples))
+    component.cfg.update(before)
+
+
+def score_news(component: Any, examples: Sequence[Example], threshold: float) -> PRFScore:
+    """The news labels mark a named HEAD by its bare name."""
+    annotate(component, examples, threshold=threshold, titles=True)
+    score = PRFScore()
+    for example in examples:
+        found = {
+            (bounds_of(get_name(each.head) or each.head), bounds_of(attr))
+            for each in get_appositions(example.predicted)
+            for attr in each.attrs
+        }
+        score.score_set(found, apposition_pairs(example.reference))
+    return score
+
+
+def score_gum(component: Any, examples: Sequence[Example], threshold: float) -> PRFScore:
+    """GUM links no titles, and does not say which phrase is the HEAD."""
+    annotate(component, examples, threshold=threshold, titles=False)
+    score = PRFScore()
+    for example in examples:
+        docs = example.predicted, example.reference
+        score.score_set(*(set(map(frozenset, apposition_pairs(doc))) for doc in docs))
+    return score
+
+
+def train_table(nlp: Language, sources_path: Path, steps: int | None = None) -> None:
+    """The log-linear weights of `joint` and `phrase`, from GUM's open genres and the news.
+
+    `nlp` has learned these texts, and a classifier would trust it too much. So each text is also
+    read as `en_core_web_sm` parses it, with our mentions and without.
+    """
+    stock = spacy.load(STOCK, exclude=["lemmatizer"])
+    examples = []
+    for source in ("gum", "news"):
+        for gold in islice(read_corpus(sources_path / f"{source}.spacy", nlp), steps):
+            (own,) = predict_upstream(nlp, [gold])
+            if source == "news":
+                set_appositions(gold, _as_in_gum(gold, own.predicted))
+            own.predicted.tensor = np.zeros((0,), dtype="float32")
+            words = DocBin(docs=[unannotated(gold)]).get_docs(stock.vocab)
+            parsed = DocBin(docs=stock.pipe(words))
+            alone, mixed = (next(parsed.get_docs(nlp.vocab)) for _ in range(2))
+            docs = own.predicted, alone, _with_mentions(mixed, own.predicted)
+            examples += [Example(doc, gold) for doc in docs]
+    random.Random(0).shuffle(examples)
+    component: Any = nlp.get_pipe("appositions")
+    component.copy_table(fit_table(examples, {"training.max_steps": steps or _TABLE_STEPS}))
+
+
+def _as_in_gum(gold: Doc, predicted: Doc) -> list[Apposition]:
+    """With no titles or ages, and with a named HEAD as its whole mention."""
+    owners = defaultdict(list)
+    for mention in get_mentions(predicted, _KEY):
+        owners[mention.name].append(gold[mention.start : mention.end])
+    by_head: dict[tuple[int, int], list[Span]] = defaultdict(list)
+    for each in get_appositions(gold):
+        if each.kinds[0] not in ("title", "age"):
+            by_head[each.head.start, each.head.end] += each.attrs
+
+    def widen(head: tuple[int, int], attrs: list[Span]) -> Span:
+        apart = [
+            span
+            for span in owners[head]
+            if all(attr.end <= span.start or span.end <= attr.start for attr in attrs)
+        ]
+        return max(apart, key=len, default=gold[slice(*head)])
+
+    return [Apposition(widen(head, attrs), attrs) for head, attrs in by_head.items()]
+
+
+def fit_table(examples: list[Example], overrides: Mapping[str, Any]) -> Any:
+    """A component, trained as `spacy train configs/appositions.cfg` would train it."""
+    nlp = load_model_from_config(load_config(CONFIG, dict(overrides)), auto_fill=True)
+    training = registry.resolve(nlp.config.interpolate()["training"])
+    fix_random_seed(training["seed"])
+    component: Any = nlp.get_pipe("appositions")
+    component.initialize(lambda: examples)
+    batches = create_train_batches(nlp, lambda _: examples, training["batcher"], 0)
+    for _, batch in islice(batches, training["max_steps"]):
+        component.update(batch, drop=training["dropout"], sgd=training["optimizer"])
+        training["optimizer"].step_schedules()
+    return component
