@@ -60,7 +60,7 @@ def calibrate_appositions(nlp: Language, sources_path: Path) -> dict[str, float]
 
 
 def predict_upstream(nlp: Language, golds: Iterable[Doc]) -> list[Example]:
-    golds = list(golds)
+    golds = list(DocBin(docs=golds).get_docs(nlp.vocab))
     skipped = [name for name in nlp.pipe_names if name in DOWNSTREAM]
     docs = nlp.pipe(map(unannotated, golds), disable=skipped, batch_size=16)
     return list(map(Example, docs, golds))
@@ -120,13 +120,13 @@ def train_table(nlp: Language, sources_path: Path, steps: int | None = None) -> 
         for gold in islice(read_corpus(sources_path / f"{source}.spacy", nlp), steps):
             (own,) = predict_upstream(nlp, [gold])
             if source == "news":
-                set_appositions(gold, _as_in_gum(gold, own.predicted))
+                set_appositions(own.reference, _as_in_gum(own.reference, own.predicted))
             own.predicted.tensor = np.zeros((0,), dtype="float32")
             words = DocBin(docs=[unannotated(gold)]).get_docs(stock.vocab)
             parsed = DocBin(docs=stock.pipe(words))
             alone, mixed = (next(parsed.get_docs(nlp.vocab)) for _ in range(2))
             docs = own.predicted, alone, _with_mentions(mixed, own.predicted)
-            examples += [Example(doc, gold) for doc in docs]
+            examples += [Example(doc, own.reference) for doc in docs]
     random.Random(0).shuffle(examples)
     component: Any = nlp.get_pipe("appositions")
     component.copy_table(fit_table(examples, {"training.max_steps": steps or _TABLE_STEPS}))
