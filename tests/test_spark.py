@@ -1,6 +1,7 @@
 import os
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -12,6 +13,7 @@ pytest.importorskip("pyarrow", reason="needs the spark extra")
 if not (shutil.which("java") or os.environ.get("JAVA_HOME")):
     pytest.skip("Spark needs Java", allow_module_level=True)
 
+import pyspark
 from pyspark.sql import SparkSession
 
 from spacy_nested.spark import annotate
@@ -47,7 +49,15 @@ def site(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def spark(tmp_path_factory, site):
+    """Two executors, each a process of its own, as on a cluster."""
+    # They keep their logs in Spark's home, which should not be the installed package.
+    home = tmp_path_factory.mktemp("spark")
+    for name in ("bin", "jars", "python"):
+        (home / name).symlink_to(Path(pyspark.__file__).with_name(name))
+    (home / "RELEASE").touch()
     with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SPARK_HOME", str(home))
+        patch.setenv("SPARK_LOCAL_HOSTNAME", "127.0.0.1")
         patch.setenv("PYTHONPATH", str(site), prepend=os.pathsep)
         patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
         patch.setenv("PYSPARK_PYTHON", sys.executable)
@@ -55,11 +65,15 @@ def spark(tmp_path_factory, site):
             "spark.driver.bindAddress": "127.0.0.1",
             "spark.driver.host": "127.0.0.1",
             "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1",
+            "spark.executor.extraJavaOptions": "-XX:TieredStopAtLevel=1",
+            "spark.executor.memory": "512m",
+            "spark.scheduler.minRegisteredResourcesRatio": "1",
             "spark.ui.enabled": "false",
             "spark.sql.execution.arrow.maxRecordsPerBatch": "2",
             "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
         }
-        session = SparkSession.builder.master("local[1]").config(map=settings).getOrCreate()
+        builder = SparkSession.builder.master("local-cluster[2,1,512]")
+        session = builder.config(map=settings).getOrCreate()
         yield session
         session.stop()
 
