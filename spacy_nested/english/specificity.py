@@ -2,6 +2,8 @@
 
 from enum import IntEnum
 
+import numpy
+from numpy.typing import ArrayLike, NDArray
 from spacy.tokens import Span, Token
 
 ROLE_WORDS = frozenset(
@@ -24,8 +26,8 @@ _PRONOUNS = frozenset(
     """.split()  # noqa: SIM905
 )
 _POSSESSIVE_MARKS = frozenset({"'s", "’s"})
-_DEFINITE = frozenset("the this that these those my your his her its our their thy".split())  # noqa: SIM905
-_INDEFINITE = frozenset({"a", "an", "another", "some", "any", "one"})
+DEFINITE_WORDS = frozenset("the this that these those my your his her its our their".split())  # noqa: SIM905
+INDEFINITE_WORDS = frozenset({"a", "an", "another", "some", "one"})
 
 
 class Specificity(IntEnum):
@@ -38,23 +40,31 @@ class Specificity(IntEnum):
     NAME = 4
 
 
+def place_on_scale(
+    *, indefinite: ArrayLike, name: ArrayLike, pronoun: ArrayLike, definite: ArrayLike
+) -> NDArray[numpy.int64]:
+    """The `Specificity` of one phrase or of many. Of several signs, the first listed decides."""
+    places = Specificity.INDEFINITE, Specificity.NAME, Specificity.PRONOUN, Specificity.DEFINITE
+    signs = [indefinite, name, pronoun, definite]
+    return numpy.select(signs, list(map(int, places)), int(Specificity.OTHER))  # type: ignore[arg-type]
+
+
 def specificity(phrase: Span, kind: str | None = None) -> Specificity:
     """Rank an English noun phrase. Without its mention `kind`, tags decide, or else spelling."""
     root = phrase.root
     kind = kind or _guess_kind(phrase, root)
-    if kind == "pronoun":
-        return Specificity.PRONOUN
-    if kind == "name":
-        return Specificity.DEFINITE if _is_job_title(phrase, root) else Specificity.NAME
-    first = next((token for token in phrase if not token.is_punct), root)
-    if first.lower_ in _INDEFINITE:
-        return Specificity.INDEFINITE
+    first = next((token for token in phrase if not token.is_punct), root).lower_
     before_root = phrase[: root.i - phrase.start] if root.has_dep() else phrase
-    if first.lower_ in _DEFINITE or any(
+    is_owned = any(
         token.tag_ == "POS" or token.lower_ in _POSSESSIVE_MARKS for token in before_root
-    ):
-        return Specificity.DEFINITE
-    return Specificity.OTHER
+    )
+    place = place_on_scale(
+        indefinite=first in INDEFINITE_WORDS and kind not in ("name", "pronoun"),
+        name=kind == "name" and not _is_job_title(phrase, root),
+        pronoun=kind == "pronoun",
+        definite=kind == "name" or first in DEFINITE_WORDS or is_owned,
+    )
+    return Specificity(place.item())
 
 
 def _guess_kind(phrase: Span, root: Token) -> str | None:

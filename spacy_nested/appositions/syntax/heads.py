@@ -6,7 +6,7 @@ from spacy_nested.appositions.syntax.arrays import Array, next_where, shift
 from spacy_nested.appositions.syntax.labels import WordClass
 from spacy_nested.appositions.syntax.tokens import Form, Tokens
 from spacy_nested.english.gazetteers import Gazetteer
-from spacy_nested.english.specificity import Specificity
+from spacy_nested.english.specificity import place_on_scale
 
 
 class HeadFinder:
@@ -43,10 +43,9 @@ class HeadFinder:
         first = tokens.next_word[starts]
         is_indefinite = tokens.form[first] & (Form.INDEFINITE | Form.PARTITIVE).value > 0
         is_definite = tokens.form[first] & Form.DEFINITE.value > 0
-        tests = {
-            Specificity.INDEFINITE: is_indefinite,
-            Specificity.NAME: self._is_name[heads],
-            Specificity.PRONOUN: tokens.word[heads] == WordClass.PRONOUN,
-            Specificity.DEFINITE: is_definite | (self._next_possessive[first] < heads),
-        }
-        return numpy.select(list(tests.values()), list(map(int, tests)), int(Specificity.OTHER))
+        return place_on_scale(
+            indefinite=is_indefinite,
+            name=self._is_name[heads],
+            pronoun=tokens.word[heads] == WordClass.PRONOUN,
+            definite=is_definite | (self._next_possessive[first] < heads),
+        )

@@ -119,8 +119,6 @@ UD_OF_CLEARNLP = {
     "relcl": "acl",
 }
 PARTITIVES = words("all another any both each half many most none one ones part several some")
-DEFINITE = words("the this that these those my your his her its our their")
-INDEFINITE = words("a an another some one")
 
 MARK_SEPARATOR = "+"
 

@@ -20,6 +20,7 @@ from spacy_nested.appositions.syntax.arrays import (
     translate,
 )
 from spacy_nested.appositions.syntax.labels import Pause, WordClass
+from spacy_nested.english.specificity import DEFINITE_WORDS, INDEFINITE_WORDS
 
 ATTRS = [ORTH, LOWER, TAG_ATTR, POS, DEP, HEAD, SENT_START, ENT_IOB, ENT_TYPE, SPACY, IS_SPACE]
 OLDEST_AGE = 115
@@ -48,8 +49,8 @@ def read_text(text: str) -> tuple[int, int]:
         text[:1].isdigit(),
         is_age,
         lower in labels.PARTITIVES,
-        lower in labels.DEFINITE,
-        lower in labels.INDEFINITE,
+        lower in DEFINITE_WORDS,
+        lower in INDEFINITE_WORDS,
     )
     return sum(test << bit for bit, test in enumerate(tests)), labels.PAUSE_OF_TEXT.get(lower, 0)
 
