@@ -58,6 +58,17 @@ def test_the_hypergraph_knows_nothing_of_spacy():
     assert "spacy" not in {name.split(".")[0] for name in imports_of("hypergraph")}
 
 
+def test_mentions_are_decoded_and_selected_without_torch():
+    waiting, used = {"mentions/decoding", "mentions/results", "mentions/selection"}, set()
+    while waiting:
+        names = set(imports_of(waiting.pop())) - used
+        used |= names
+        waiting |= {"/".join(name.split(".")[1:-1]) for name in names if "spacy_nested." in name}
+        waiting.discard("")
+    assert "spacy_nested.hypergraph.crossing.uncrossed" in used
+    assert "torch" not in {name.split(".")[0] for name in used}
+
+
 def test_what_spacy_imports_into_every_pipeline_is_light_and_changes_nothing():
     script = f"""
 import sys

@@ -8,6 +8,8 @@ def words(text: str) -> frozenset[str]:
 
 
 PERSON_LABELS = words("person per people")
+# In "the Committee on [Foreign Relations]", a mention of a topic is part of the name.
+TOPIC_LABELS = words("abstract")
 POSSESSIVES = words("'s ’s ' ’")
 QUOTES = words('" “ ”')
 JOINERS = words("- ‐ ‑ – / & +")

@@ -185,7 +185,9 @@ class Phrase:
         if self.lower(at) not in lexicon.WEAK_LINKS:
             return False
         end = self.nested_end.get(at + 1)
-        return self.nested[at + 1, end] != "abstract" if end else not self.has_capitals
+        if not end:
+            return not self.has_capitals
+        return self.nested[at + 1, end].lower() not in lexicon.TOPIC_LABELS
 
 
 def _join_words(mention: Span) -> list[Word]:

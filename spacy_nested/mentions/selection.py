@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy
 from spacy.attrs import ENT_KB_ID
 from spacy.pipeline import EntityLinker
-from spacy.tokens import Doc, SpanGroup
+from spacy.tokens import Doc, Span, SpanGroup
 
-from spacy_nested.annotations import KINDS, Mention, get_name, set_mentions
+from spacy_nested.annotations import KINDS, Mention, get_mentions, get_name, set_mentions
 from spacy_nested.annotations.groups import set_group
 from spacy_nested.english.name_words import PERSON_LABELS
 from spacy_nested.english.names import find_name
@@ -44,8 +44,8 @@ class Selection:
                 )
             if label.lower() in PERSON_LABELS and new_label.lower() not in PERSON_LABELS:
                 warnings.warn(
-                    f"label_map maps {label!r} to {new_label!r}. Names lose their titles, and "
-                    "appositions finds ages and titles, only under the labels "
+                    f"label_map maps {label!r} to {new_label!r}. The English rules for ages "
+                    "and titles find people only under the labels "
                     f"{', '.join(sorted(PERSON_LABELS))}, in any letter case.",
                     stacklevel=2,
                 )
@@ -71,7 +71,8 @@ class Selection:
     ) -> None:
         """Set `doc.spans[key]` and, if asked, `doc.ents`."""
         if self.label_map:
-            mentions, near_misses = self._relabel(mentions), self._relabel(near_misses)
+            mentions = self._relabel(_with_names(doc, key, list(mentions)))
+            near_misses = self._relabel(near_misses)
         ordered = sorted(mentions, key=lambda mention: (mention.start, -mention.end))
         kept, filtered = ordered, []
         if self.keep_kinds or self.keep_labels:
@@ -88,7 +89,9 @@ class Selection:
         group.attrs["scores"] = scores
         _copy_links(doc, group)
         if self.ents:
-            self._write_ents(doc, group)
+            self._write_ents(
+                doc, [pair for pair in zip(group, kept, strict=True) if not pair[1].parts]
+            )
 
     def _keeps(self, mention: Mention) -> bool:
         return (not self.keep_kinds or mention.kind in self.keep_kinds) and (
@@ -98,19 +101,20 @@ class Selection:
     def _relabel(self, mentions: Iterable[Mention]) -> list[Mention]:
         """Where two labels of one span become the same, the more confident mention stays."""
         label_map = self.label_map or {}
-        best: dict[tuple[int, int, str], Mention] = {}
+        best: dict[tuple, Mention] = {}
         for mention in mentions:
             label = label_map.get(mention.label, mention.label)
-            rival = best.get((mention.start, mention.end, label))
+            identity = mention.start, mention.end, label, mention.parts
+            rival = best.get(identity)
             if rival is None or (mention.confidence or 0) > (rival.confidence or 0):
-                best[mention.start, mention.end, label] = mention._replace(label=label)
+                best[identity] = mention._replace(label=label)
         return list(best.values())
 
-    def _write_ents(self, doc: Doc, group: SpanGroup) -> None:
+    def _write_ents(self, doc: Doc, unbroken: Sequence[tuple[Span, Mention]]) -> None:
         keeps_existing = doc.has_annotation("ENT_IOB") and not self.overwrite_ents
         taken = bytearray(keeps_existing and token.ent_iob_ in ("B", "I") for token in doc)
         sign = -1 if self.ents == "outermost" else 1
-        scored = zip(group, group.attrs["scores"].tolist(), strict=True)
+        scored = [(span, mention.confidence or 0) for span, mention in unbroken]
         flat = []
         for span, _ in sorted(scored, key=lambda pair: (sign * len(pair[0]), -pair[1])):
             if taken.find(1, span.start, span.end) < 0:
@@ -121,6 +125,15 @@ class Selection:
             for token in doc:
                 token.ent_kb_id = token.ent_id = 0
         doc.set_ents(flat, default="unmodified" if keeps_existing else "outside")
+
+
+def _with_names(doc: Doc, key: str, mentions: list[Mention]) -> list[Mention]:
+    """The English rules read labels, so they must find the names before the labels change."""
+    if not any(mention.kind == "name" and not mention.name for mention in mentions):
+        return mentions
+    set_mentions(doc, key, mentions)
+    names = {mention[:3]: mention.name for mention in get_mentions(doc, key)}
+    return [each._replace(name=each.name or names.get(each[:3])) for each in mentions]
 
 
 def _check_known(setting: str, values: Iterable[str], known: Sequence[str], hint: str) -> None:

@@ -55,6 +55,31 @@ def test_labels_that_merge_leave_the_more_confident_mention(doc):
     assert get_mentions(doc, "sc") == [Mention(6, 7, "GPE", confidence=0.6)]
 
 
+def test_mentions_that_differ_only_in_their_parts_stay_apart_under_a_new_label(doc):
+    whole = Mention(0, 5, "sign", confidence=0.5)
+    Selection(label_map={"sign": "S"}).write(
+        doc, "sc", [whole, whole._replace(parts=((0, 1), (4, 5)))]
+    )
+    assert [each.parts for each in get_mentions(doc, "sc")] == [None, ((0, 1), (4, 5))]
+
+
+def test_a_discontinuous_mention_stays_out_of_the_flat_layer(blank):
+    doc = blank("B and T cells")
+    mentions = [Mention(0, 4, "cell", parts=((0, 1), (3, 4))), Mention(2, 4, "cell")]
+    Selection(ents="outermost").write(doc, "sc", mentions)
+    assert labelled(doc.ents) == [("T cells", "cell")]
+
+
+def test_a_label_map_does_not_change_a_name(blank):
+    doc = blank("the Committee on Foreign Relations")
+    mentions = [
+        Mention(0, 5, "organization", (1, 2), "name", 0.9),
+        Mention(3, 5, "abstract", (4, 5), "nominal", 0.9),
+    ]
+    Selection(label_map={"abstract": "MISC"}).write(doc, "sc", mentions)
+    assert get_name(doc.spans["sc"][0]).text == "Committee on Foreign Relations"
+
+
 def test_a_filter_does_not_change_a_name(blank):
     doc = blank("Chad's Central Bank")
     mentions = [
