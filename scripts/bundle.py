@@ -4,7 +4,7 @@ from pathlib import Path
 
 import typer
 
-from scripts import sources, students, syntax, teacher
+from scripts import packing, sources, students, syntax, teacher
 from spacy_nested.messages import reporting_errors
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -42,6 +42,13 @@ def parse(work: Path, silver: Path, model: str, steps: int = 0) -> None:
     """Train a tagger and a parser on the vectors of the student MODEL."""
     student, output = work / "students" / model, work / "syntax" / model
     syntax.train_syntax(student, work / "sources", silver, output, steps or None)
+
+
+@app.command()
+@reporting_errors()
+def pack(work: Path, model: str, output: Path, steps: int = 0) -> None:
+    """Join the components of MODEL, calibrate them, and write the pipeline to OUTPUT."""
+    packing.pack(work, model, output, steps or None)
 
 
 if __name__ == "__main__":

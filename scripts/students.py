@@ -40,8 +40,12 @@ def choose_students(encoder: str, steps: int | None) -> dict[str, Student]:
         {"hidden_width": 384, "pair_width": 128},
     )
     rates = {"dropout": 0.2, "word_dropout": 0.12, "spelling_dropout": 0.06, "neighbour_loss": 0.05}
+    running = {"window": 256, "context": 16, "int8": True}
     fast = Design(
-        {"@architectures": "spacy_nested.WindowLSTM.v1", **rates}, {"dropout": 0.1}, {}, {}
+        {"@architectures": "spacy_nested.WindowLSTM.v1", **rates, **running},
+        {"dropout": 0.1},
+        {},
+        {},
     )
     return {
         name: (design, replace(schedule, steps=steps or schedule.steps))

@@ -60,8 +60,8 @@ def _make_pipeline(encoder: Any) -> Language:
     width = encoder.model.get_dim("nO")
     listener = {"@architectures": "spacy.Tok2VecListener.v1", "width": width, "upstream": "encoder"}
     nlp.add_pipe("tagger", config={"model": {"tok2vec": listener}})
-    model = {"tok2vec": listener, "hidden_width": 96}
-    nlp.add_pipe("parser", config={"min_action_freq": 10, "model": model})
+    model = {"tok2vec": listener, "hidden_width": 64}
+    nlp.add_pipe("parser", config={"min_action_freq": 30, "model": model})
     return nlp
 
 

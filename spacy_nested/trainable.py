@@ -12,6 +12,7 @@ from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 
 from spacy_nested.bundled import PIPELINE_PATH
+from spacy_nested.encoders.sublayer import has_listener
 from spacy_nested.errors import PipelineError
 from spacy_nested.threads import keeping_random_state, one_thread_in_workers
 
@@ -70,7 +71,7 @@ class BundledPipe(TrainablePipe):
             "(`spacy-nested init DIR --data PATH` writes a project for that), or call "
             "`nlp.initialize(get_examples)` and then `nlp.update`."
         )
-        if self.vocab.lang != "en":
+        if self.vocab.lang != "en" or has_listener(self.model):
             raise untrained
         try:
             self.from_disk(PIPELINE_PATH / self.factory_name)
@@ -129,7 +130,7 @@ class BundledPipe(TrainablePipe):
         try:
             with keeping_random_state():
                 self.set_learned(learned)
-        except (ValueError, KeyError, TypeError) as error:
+        except (ValueError, LookupError, TypeError) as error:
             raise PipelineError(
                 f"{source} does not fit the model in [components.{self.name}]: {error}. "
                 "Load it with the model settings that it was trained with, or train it again."
