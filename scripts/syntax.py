@@ -52,6 +52,7 @@ def train_syntax(
         nlp.update(batch, drop=0.1, sgd=optimizer)
     scores = nlp.evaluate([e for doc in sources["gum-dev"] for e in _examples(doc, encoder, 0)])
     print({name: round(scores[name], 4) for name in ("tag_acc", "dep_uas", "dep_las", "sents_f")})
+    output.parent.mkdir(parents=True, exist_ok=True)
     nlp.to_disk(output)
 
 
