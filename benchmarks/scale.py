@@ -1,7 +1,7 @@
 """How time and memory grow with the input, as ratios measured in one run. Linux only.
 
 Each measurement has a fresh process with one thread. Times are CPU seconds, except in the rows
-`processes` and `spark`, which use the clock and so need idle cores.
+`start`, `processes` and `spark`, which use the clock and so need idle cores.
 """
 
 import argparse
@@ -26,6 +26,7 @@ from spacy.training import Example
 
 from spacy_nested.annotations import get_head, get_parent
 from spacy_nested.cli import app
+from spacy_nested.extraction.components import find_idle_components
 from spacy_nested.formats import read_docs
 from spacy_nested.loading import load_pipeline
 from spacy_nested.tokenizing import tokenize
@@ -66,8 +67,7 @@ def make_articles(options: argparse.Namespace, n_words: int) -> list[str]:
 def extract_arguments(options: argparse.Namespace, articles: list[str]) -> list[str]:
     source, output = options.folder / "articles.jsonl", options.folder / "found.jsonl"
     source.write_text("".join(json.dumps({"text": text}) + "\n" for text in articles))
-    model = ["--model", options.model] if options.model else []
-    return ["extract", str(source), "--output", str(output), *model]
+    return ["extract", str(source), "--output", str(output), "--model", options.model]
 
 
 def run_command(arguments: list[str]) -> float:
@@ -77,9 +77,9 @@ def run_command(arguments: list[str]) -> float:
     return time.process_time() - start
 
 
-def read_long_document(model: str | None, words: list[str]) -> float:
+def read_long_document(model: str, words: list[str]) -> float:
     nlp = load_pipeline(model)
-    nlp.select_pipes(enable="nested_mentions")
+    nlp.select_pipes(disable=find_idle_components(nlp, []))
     nlp("A first call pays for what is set up only once.")
     doc = Doc(nlp.vocab, words)
     start = time.process_time()
@@ -117,21 +117,43 @@ def novel(options: argparse.Namespace) -> None:
     print(f"extract on one text of {len(text):,} characters: {taken:.0f} s, {peak:,.0f} MiB")
 
 
+def time_first_line(*arguments: str) -> float:
+    start = time.perf_counter()
+    with subprocess.Popen([sys.executable, "-u", *arguments], stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        taken = time.perf_counter() - start
+        process.communicate()
+    return taken
+
+
+def start_up(options: argparse.Namespace) -> None:
+    command = ["extract", "--text", "Ada Lee, a nurse, left.", "--model", options.model]
+    calls = [
+        ["-m", "spacy_nested", *command],
+        ["-c", "import spacy; print(spacy.blank('en')('a'))"],
+    ]
+    turns = [[time_first_line(*call) for call in calls] for _ in range(ROUNDS)]
+    ours, least = map(min, zip(*turns, strict=True))
+    print(f"extract's first result for one line: {ours:.1f} s; spacy.blank's: {least:.1f} s")
+
+
 def processes(options: argparse.Namespace) -> None:
     arguments = extract_arguments(options, make_articles(options, 300_000))
 
-    def time_command(n_process: str) -> float:
+    def time_command(n_process: str, threads: str) -> float:
         start = time.perf_counter()
         command = [sys.executable, "-m", "spacy_nested", *arguments, "--n-process", n_process]
-        subprocess.run(command, check=True, capture_output=True)
+        environment = os.environ | {"OMP_NUM_THREADS": threads}
+        subprocess.run(command, check=True, capture_output=True, env=environment)
         return time.perf_counter() - start
 
-    turns = [(time_command("1"), time_command("2")) for _ in range(ROUNDS)]
-    one, two = map(min, zip(*turns, strict=True))
+    turns = [[time_command(*each) for each in ("11", "21", "12")] for _ in range(ROUNDS)]
+    one, two, threaded = map(min, zip(*turns, strict=True))
     print(
         f"extract with two processes, start-up included: {one / two:.2f} times as fast as with "
-        f"one (target 1.6), {one:.0f} and {two:.0f} s. By round: "
-        + ", ".join(f"{alone / shared:.2f}" for alone, shared in turns)
+        f"one (target 1.8), {one:.0f} and {two:.0f} s. By round: "
+        + ", ".join(f"{alone / shared:.2f}" for alone, shared, _ in turns)
+        + f"\nextract with two threads in one process: {one / threaded:.2f} times as fast"
     )
 
 
@@ -149,7 +171,7 @@ def make_worst_inputs(words: list[str], share: float) -> dict[str, str]:
     }
 
 
-def time_worst_inputs(model: str | None, texts: dict[str, str]) -> dict[str, dict[str, float]]:
+def time_worst_inputs(model: str, texts: dict[str, str]) -> dict[str, dict[str, float]]:
     """The seconds of each component on the whole text, which `extract` would first cut up."""
     nlp = load_pipeline(model)
     nlp("A first call pays for what is set up only once.")
@@ -179,7 +201,7 @@ def worst_inputs(options: argparse.Namespace) -> None:
         print(f"  {name}: {growth:.1f}; {', '.join(details)}")
 
 
-def train_on_long_document(model: str | None, data: Path, n_tokens: int) -> None:
+def train_on_long_document(model: str, data: Path, n_tokens: int) -> None:
     nlp = load_pipeline(model)
     docs, total = [], 0
     for doc in cycle(read_docs(data)):
@@ -238,6 +260,7 @@ ROWS = {
     "worst": worst_inputs,
     "training": training,
     "novel": novel,
+    "start": start_up,
     "processes": processes,
     "spark": spark,
 }
@@ -246,7 +269,7 @@ ROWS = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="annotated documents, such as GUM's test set")
-    parser.add_argument("--model", help="the bundled pipeline by default")
+    parser.add_argument("--model", default="fast")
     parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS))
     parser.add_argument("--size", type=float, default=1, help="scale every input by this factor")
     options = parser.parse_args()

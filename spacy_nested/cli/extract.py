@@ -112,6 +112,10 @@ def extract(
     kinds = split_names(attr_kinds, "--attr-kinds", ATTR_KINDS)
     if "title" in kinds:
         titles = True
+    # A person's row names their organization, which a filter on mentions would hide.
+    row_labels, keep_labels = (
+        (keep_labels, None) if table in planning.ENTITY_TABLES else (None, keep_labels)
+    )
     settings = {
         "nested_mentions": _given(
             keep_kinds=split_names(keep_kinds, "--keep-kinds", KINDS) or None,
@@ -132,16 +136,17 @@ def extract(
         pipeline.require("appositions")
     key = pipeline.find_spans_key(spans_key)
     labels = split_names(apposition_labels, "--apposition-labels", pipeline.list_labels())
+    row_labels = split_names(row_labels, "--keep-labels", pipeline.list_labels())
     planning.prepare_pipeline(pipeline, suffix, table, entities=not no_entities)
     if device:
         pipeline.encode_on(device)
-    writer = planning.make_output(pipeline, key, suffix, table, carried or [])
+    writer = planning.make_output(pipeline, key, suffix, table, carried or [], row_labels)
     source = Source(reader, files, text, writer.max_characters)
     job = Job(source, Runner(pipeline, writer, labels, kinds, skip_bad), tally, n_process)
     if destination is None:
         job.print()
         return
-    options = [repr(reader), settings, table, key, sorted(labels), sorted(kinds), no_entities]
+    options = [repr(reader), settings, table, key, labels, row_labels, kinds, no_entities]
     identity = {
         "the options": json.dumps(options, sort_keys=True),
         "the model": pipeline.digest(),

@@ -34,11 +34,16 @@ def prepare_pipeline(
 
 
 def make_output(
-    pipeline: Pipeline, key: str, suffix: str | None, table: Table | None, carried: Sequence[str]
+    pipeline: Pipeline,
+    key: str,
+    suffix: str | None,
+    table: Table | None,
+    carried: Sequence[str],
+    row_labels: Sequence[str],
 ) -> outputs.Output:
     if table:
         kind = ParquetOutput if suffix == ".parquet" else TableOutput
-        return kind(key, table, carried, pipeline.list_person_labels())
+        return kind(key, table, carried, pipeline.list_person_labels(), row_labels)
     if suffix == ".html":
         return outputs.ReportOutput(key, pipeline.list_person_labels())
     if suffix == ".spacy":

@@ -31,9 +31,12 @@ ROW_GROUP_ROWS = 20_000
 
 @dataclass(frozen=True)
 class TableOutput(TextOutput):
+    """With `row_labels`, only the rows that have one of them are written."""
+
     table: Table
     carry_fields: Sequence[str] = ()
     person_labels: Collection[str] = ()
+    row_labels: Collection[str] = ()
     # Without it, Excel reads UTF-8 as a legacy encoding.
     file_prefix = BOM
 
@@ -62,11 +65,14 @@ class TableOutput(TextOutput):
         if self.table == "index":
             summaries = ((doc_id, DocumentSummary.from_json(each)) for doc_id, each in documents)
             entries = build_index(summaries, self.person_labels)
-            yield from minibatch(map(make_index_row, entries), ROW_GROUP_ROWS)
+            yield from minibatch(filter(self._keeps, map(make_index_row, entries)), ROW_GROUP_ROWS)
             return
         cut = self._count_first_columns()
         for doc_id, carried, rows in documents:
-            yield [(doc_id, *row[:cut], *carried, *row[cut:]) for row in rows]
+            yield [(doc_id, *row[:cut], *carried, *row[cut:]) for row in filter(self._keeps, rows)]
+
+    def _keeps(self, row: Sequence[Any]) -> bool:
+        return not self.row_labels or row[COLUMNS[self.table].index("label")] in self.row_labels
 
     def _count_first_columns(self) -> int:
         return len(COLUMNS[self.table]) - len(LAST_COLUMNS.get(self.table, ()))

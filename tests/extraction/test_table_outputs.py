@@ -12,11 +12,13 @@ from tests.index.annotated import make_varga
 ENTITY_COLUMNS = "name label aliases descriptions role organization age mentions confidence"
 
 
-def write(name, table, *fields):
+def write(name, table, *fields, **settings):
     """One copy of the Varga story for each set of fields, and the table as pandas reads it."""
     doc, fields = make_varga(), fields or ({}, {})
     is_parquet = name.endswith(".parquet")
-    output = (ParquetOutput if is_parquet else TableOutput)("sc", table, list(fields[0]))
+    output = (ParquetOutput if is_parquet else TableOutput)(
+        "sc", table, list(fields[0]), **settings
+    )
     texts = [InputText(f"story {n}", doc.text, each) for n, each in enumerate(fields, 1)]
     output.write([output.encode(text, doc) for text in texts], Path(name))
     return pandas.read_parquet(name) if is_parquet else pandas.read_csv(name, dtype={"age": str})
@@ -39,6 +41,14 @@ def test_the_index_has_one_row_for_an_entity_of_several_documents():
     assert index[["name", "aliases", "mentions", "documents", "doc_ids"]].to_numpy().tolist() == [
         ["Elena Varga", "Varga", 8, 2, "story 1 | story 2"],
         ["European Space Agency", "ESA", 6, 2, "story 1 | story 2"],
+    ]
+
+
+@pytest.mark.parametrize("table", ["entities", "index"])
+def test_a_table_of_people_alone_still_names_their_organizations(table):
+    found = write("out.csv", table, {}, row_labels=["person"])
+    assert found[["name", "organization"]].to_numpy().tolist() == [
+        ["Elena Varga", "European Space Agency"]
     ]
 
 
