@@ -32,7 +32,7 @@ from spacy_nested.training.readers.corpus import read_corpus, unannotated
 CONFIG = Path(__file__).parents[1] / "configs" / "appositions.cfg"
 STOCK = "en_core_web_sm"
 _KEY = "sc"
-_THRESHOLDS = np.arange(20, 66, 5) / 100
+_THRESHOLDS = np.arange(25, 56, 5) / 100
 _TABLE_STEPS = 600
 
 

@@ -7,6 +7,7 @@ import numpy
 from spacy.tokens import Span
 
 from spacy_nested.annotations import Apposition, Bounds
+from spacy_nested.annotations.groups import Row, rows_under, to_span
 from spacy_nested.appositions.acronyms import abbreviates
 from spacy_nested.appositions.links import Chain
 from spacy_nested.appositions.syntax.analysis import Analysis
@@ -48,13 +49,14 @@ def assemble(analysis: Analysis, chains: list[Chain]) -> list[list[Apposition]]:
         return "alias" if attr_is_name and head_is_name else "description"
 
     @cache
-    def mentions_of(doc_number: int) -> dict[Bounds, Span]:
-        group = tokens.docs[doc_number].spans.get(analysis.mentions_key, ())
-        return {(mention.start, mention.end): mention for mention in group}
+    def mentions_of(doc_number: int) -> dict[Bounds, Row]:
+        stored = rows_under(tokens.docs[doc_number], analysis.mentions_key)
+        return {(row.start_char, row.end_char): row for row in stored}
 
     def to_mention(rows: RowRange) -> Span:
         span = tokens.span(*rows)
-        return mentions_of(tokens.doc_number(rows[0])).get((span.start, span.end), span)
+        row = mentions_of(tokens.doc_number(rows[0])).get((span.start_char, span.end_char))
+        return (row and to_span(span.doc, row)) or span
 
     for chain in sorted(chains, key=lambda chain: chain.head):
         attrs = sorted(chain.attrs)

@@ -47,7 +47,8 @@ class ArrayShim(PyTorchShim):
 
 
 def module_of(shim: Shim, *, training: bool = False) -> torch.nn.Module:
-    return shim._model.train(training)
+    module = shim._model
+    return module if module.training == training else module.train(training)
 
 
 def beside(tensor: torch.Tensor, array: np.ndarray) -> torch.Tensor:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from enum import IntFlag, auto
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 import numpy
@@ -53,6 +53,11 @@ def read_text(text: str) -> tuple[int, int]:
         lower in INDEFINITE_WORDS,
     )
     return sum(test << bit for bit, test in enumerate(tests)), labels.PAUSE_OF_TEXT.get(lower, 0)
+
+
+@cache
+def sorted_keys(words: tuple[str, ...]) -> Array:
+    return numpy.array(sorted(map(get_string_id, words)), dtype=numpy.uint64)
 
 
 class Tokens:
@@ -111,8 +116,12 @@ class Tokens:
 
     def reads(self, *words: str) -> Array:
         """Which rows are one of these lower-case words."""
-        keys = numpy.array([get_string_id(word) for word in words], dtype=numpy.uint64)
-        return numpy.isin(self.lower, keys)
+        keys, (distinct, inverse) = sorted_keys(words), self._distinct_words
+        return (keys.take(keys.searchsorted(distinct), mode="clip") == distinct)[inverse]
+
+    @cached_property
+    def _distinct_words(self) -> tuple[Array, Array]:
+        return numpy.unique(self.lower, return_inverse=True)
 
     def words(self, start: int, end: int) -> list[str]:
         return [self.strings[key] for key in self.orth[start:end].tolist()]
