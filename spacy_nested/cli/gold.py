@@ -8,7 +8,7 @@ import typer
 from spacy.tokens import Doc
 
 from spacy_nested.annotations import is_companion
-from spacy_nested.cli.common import choice, option
+from spacy_nested.cli.common import choice, counted, option
 from spacy_nested.errors import InputError
 from spacy_nested.formats import Tally, read_docs
 from spacy_nested.formats.conversion.splits import list_entries
@@ -26,10 +26,15 @@ Format = Annotated[
     ),
 ]
 Encoding = Annotated[str, typer.Option(help="The encoding of text files.")]
+SkipBad = Annotated[
+    bool, typer.Option("--skip-bad", help="Pass over damaged lines and records, and list them.")
+]
 
 
-def read_gold(path: Path, format: str | None, lang: str, encoding: str, key: str) -> Iterator[Doc]:
-    tally = Tally()
+def read_gold(
+    path: Path, format: str | None, lang: str, encoding: str, key: str, skip_bad: bool = False
+) -> Iterator[Doc]:
+    tally = Tally(on_bad=warn_bad_record if skip_bad else None)
     docs = read_docs(path, format=format, lang=lang, encoding=encoding, spans_key=key, tally=tally)
     is_empty, has_ents, has_spans = True, False, False
     for doc in docs:
@@ -43,8 +48,20 @@ def read_gold(path: Path, format: str | None, lang: str, encoding: str, key: str
         raise InputError("holds no documents", path)
     if has_ents and not has_spans:
         warn(f"{path} has no mentions. {ENTS_ADVICE}")
+    print_findings(tally)
+
+
+def print_findings(tally: Tally) -> None:
     for (what, reason), finding in tally.skipped.items():
         warn(f"Skipped {what}: {finding.count:,} ({reason}), as in {finding.example}")
+    for warning in tally.warnings:
+        warn(warning)
+    if tally.bad_records:
+        warn(f"Passed over {counted(tally.bad_records, 'bad record')}.")
+
+
+def warn_bad_record(error: InputError) -> None:
+    warn(f"Passed over {error}")
 
 
 def warn_left_out(folder: Path, splits: Collection[Path]) -> None:

@@ -1,16 +1,21 @@
 """`spacy-nested inspect`: what a corpus holds, and what would go wrong in training."""
 
+import json
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from spacy_nested.cli.gold import Encoding, Format, listed, read_gold, warn, warn_left_out
-from spacy_nested.formats import doc_id
+from spacy_nested.cli.common import counted
+from spacy_nested.cli.gold import Encoding, Format, SkipBad, listed, read_gold, warn, warn_left_out
+from spacy_nested.formats import doc_id, reviewed_docs, skipped_gold
+from spacy_nested.formats.conversion.labels import too_many_labels
 from spacy_nested.formats.conversion.splits import find_splits
+from spacy_nested.formats.files import atomic_output
 from spacy_nested.formats.reading import blank_pipeline
-from spacy_nested.render.score_tables import print_profiles
+from spacy_nested.render.score_tables import COUNT_NAMES, MODEL_NAMES, print_profiles
 from spacy_nested.scoring.inspection import Profile, case_variants, profile_corpus, shared_documents
 from spacy_nested.training.tokenizer import CONFIG_LINES, FineTokenizer
 
@@ -26,15 +31,23 @@ def inspect(
     spans_key: Annotated[str, typer.Option(help="The span group to read from .spacy.")] = "sc",
     format: Format = None,
     encoding: Encoding = "utf-8",
+    skip_bad: SkipBad = False,
+    output: Annotated[Path | None, typer.Option(help="Write the counts to a .json file.")] = None,
 ) -> None:
     """Show what a corpus holds, and what would go wrong in training."""
+    if output and (output.suffix.lower() != ".json" or output.resolve() in map(Path.resolve, data)):
+        raise typer.BadParameter("name a .json file other than DATA", param_hint="--output")
     nlp = blank_pipeline(lang)
     tokenizers = {STOCK: nlp.tokenizer, FINE: FineTokenizer(nlp.vocab)}
     profiles = {}
     for split, path in name_splits(data).items():
-        docs = read_gold(path, format, lang, encoding, spans_key)
+        docs = list(read_gold(path, format, lang, encoding, spans_key, skip_bad))
         named = ((doc_id(doc) or doc[:10].text, doc) for doc in docs)
         profiles[split] = profile_corpus(named, spans_key, tokenizers)
+        profiles[split].counts.update(
+            unreviewed=len(docs) - len(reviewed_docs(docs, spans_key)),
+            skipped=sum(map(skipped_gold, docs)),
+        )
     stock, fine = (
         [text for profile in profiles.values() for text in profile.inexpressible[tokenizer]]
         for tokenizer in tokenizers
@@ -48,6 +61,20 @@ def inspect(
     if len(fine) < len(stock):
         advice = f"The fine tokenizer leaves {len(fine):,}. To train with it, put in the config:"
         typer.echo(f"{advice}\n{CONFIG_LINES}", err=True)
+    if output:
+        summary = {split: _to_json(profile) for split, profile in profiles.items()}
+        with atomic_output(output) as draft:
+            draft.write_text(json.dumps(summary, indent=2) + "\n", encoding="utf-8")
+
+
+def _to_json(profile: Profile) -> dict[str, Any]:
+    return {name: int(profile.counts[name]) for name in COUNT_NAMES} | {
+        "labels": dict(profile.labels.most_common()),
+        "best_f": {
+            name: {model: profile.ceiling(tokenizer, model) for model in MODEL_NAMES}
+            for name, tokenizer in (("spacy_tokenizer", STOCK), ("fine_tokenizer", FINE))
+        },
+    }
 
 
 def name_splits(paths: list[Path]) -> dict[str, Path]:
@@ -66,6 +93,10 @@ def find_problems(profiles: dict[str, Profile], key: str) -> Iterator[str]:
             yield f"{name} has no mentions under {key!r}. Give --spans-key one of {keys}."
         elif not profile.labels and not profile.counts["appositions"]:
             yield f"{name} has no mentions or appositions, so there is nothing to learn or score."
+        if count := profile.counts["unreviewed"]:
+            yield f"{name} holds a model's unreviewed predictions: {counted(count, 'document')}."
+    if warning := too_many_labels(sum((one.labels for one in profiles.values()), Counter())):
+        yield warning
     for labels in case_variants(profiles.values()):
         yield f"Labels differ only in case: {listed(labels)}."
     if "train" in profiles:

@@ -56,7 +56,7 @@ def convert_named(
     for stale in output.glob("*.spacy"):
         stale.unlink()
     for conversion in conversions:
-        convert(conversion.source, output / conversion.output, lang=lang, **conversion.options)
+        convert([conversion.source], output / conversion.output, lang=lang, **conversion.options)
 
 
 @app.command()

@@ -7,10 +7,19 @@ from spacy.tokens import Doc
 from spacy_nested.formats.docs import make_standoff
 from spacy_nested.formats.jsonl_writer import to_json
 from spacy_nested.formats.reading import read_docs
+from spacy_nested.formats.review import is_reviewed, reviewed_docs
 from spacy_nested.formats.tally import Tally
-from spacy_nested.formats.user_data import doc_id
+from spacy_nested.formats.user_data import doc_id, skipped_gold
 
-__all__ = ["Tally", "doc_id", "doc_to_json", "read_docs"]
+__all__ = [
+    "Tally",
+    "doc_id",
+    "doc_to_json",
+    "is_reviewed",
+    "read_docs",
+    "reviewed_docs",
+    "skipped_gold",
+]
 
 
 def doc_to_json(doc: Doc, key: str = "sc") -> dict[str, Any]:

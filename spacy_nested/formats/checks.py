@@ -98,8 +98,8 @@ def _clean_mentions(
         if trimmed.bounds != mention.bounds:
             tally.adjust("mentions", "white space trimmed", example)
         kept[trimmed.identity] = trimmed._replace(
-            head=_clean_inner(standoff, mention.head, mention.bounds, "heads", tally),
-            name=_clean_inner(standoff, mention.name, mention.bounds, "names", tally),
+            head=_clean_inner(standoff, mention.head, trimmed.bounds, "heads", tally),
+            name=_clean_inner(standoff, mention.name, trimmed.bounds, "names", tally),
         )
     return list(kept.values())
 
@@ -119,11 +119,12 @@ def _clean_inner(
 ) -> CharBounds | None:
     if inner is None:
         return None
-    if not is_inside(inner, outer):
+    in_text = is_inside(inner, (0, len(standoff.text)))
+    if (trimmed := _trim(standoff.text, inner) if in_text else inner) is None:
+        tally.skip(what, "blank", standoff.example(*outer))
+    elif not is_inside(trimmed, outer):
         tally.skip(what, "outside their phrase", standoff.example(*outer))
         return None
-    if (trimmed := _trim(standoff.text, inner)) is None:
-        tally.skip(what, "blank", standoff.example(*outer))
     return trimmed
 
 
@@ -207,8 +208,13 @@ def _clean_entities(
             _check_kind(kind, DESCRIPTION_KINDS)
             if trimmed := _clean_inner(standoff, bounds, bounds, "descriptions", tally):
                 descriptions.append(Description(trimmed, kind))
-        if name in chains:
-            yield name, replace(entity, descriptions=descriptions)
+        phrases = set()
+        for bounds in entity.phrases:
+            check_bounds(standoff.text, bounds, "member")
+            if trimmed := _clean_inner(standoff, bounds, bounds, "members of entities", tally):
+                phrases.add(trimmed)
+        if name in chains or phrases:
+            yield name, replace(entity, descriptions=descriptions, phrases=sorted(phrases))
 
 
 def _trim(text: str, bounds: CharBounds) -> CharBounds | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +10,9 @@ from spacy_nested.errors import InputError
 from spacy_nested.formats.corpora import ace, bio, genia
 from spacy_nested.formats.files import partner, read_lines, read_text
 from spacy_nested.formats.json_objects import read_json_objects
+from spacy_nested.formats.jsonl import holds_our_entities
 from spacy_nested.formats.tally import Tally
-from spacy_nested.formats.tools import doccano
+from spacy_nested.formats.tools import doccano, webanno_table
 
 _JSON = (".jsonl", ".json", ".jsonlines", ".ndjson")
 _BIO = (".bio", ".iob", ".iob2", ".bilou", ".biluo")
@@ -21,18 +22,21 @@ SUFFIXES = {
     "spacy": (".spacy",),
     "brat": (".ann",),
     "label-studio": _JSON,
-    "doccano": _JSON,
+    **dict.fromkeys(doccano.FORMATS, _JSON),
+    "webanno": (".tsv", ".tsv3"),
     "bio": _BIO + _COLUMNS,
     "token-spans": _JSON,
     "conllu": (".conllu", ".conll"),
-    "genia": (".xml", *genia.ARCHIVES),
+    **dict.fromkeys(genia.FORMATS, (".xml", *genia.ARCHIVES)),
     "litbank": (".ann",),
     "ace": (ace.SUFFIX,),
     "ontonotes": (".coref",),
 }
 # The text of a pair, and the suffix of its annotations.
 _PARTNERS = {"brat": (".txt", ".ann"), "litbank": (".txt", ".ann"), "ace": (".sgm", ace.SUFFIX)}
-_PAPERWORK = re.compile(r"(readme|licen[cs]e|notice)(\.txt|\.md)?|.*\.conf", re.IGNORECASE)
+_PAPERWORK = re.compile(
+    r"(readme|licen[cs]e|notice)(\.txt|\.md)?|.*\.conf(ig\.xml)?", re.IGNORECASE
+)
 _FINAL_ACE_PASS = "timex2norm"
 _SAMPLE_LINES = 50
 _ASK = f"name it with --format, one of {', '.join(SUFFIXES)}"
@@ -53,10 +57,10 @@ def find_files(
     if path.is_dir():
         files = [file for file in sorted(path.rglob("*")) if _is_content(file, path)]
         files = [file for file in files if wanted(file)]
-        format = format or _folder_format(path, files, encoding)
+        format = format or _folder_format(path, files, encoding, tally)
         return format, _folder_files(path, files, format, tally)
     path = _annotation_file(path, format)
-    format = format or _detect(path, encoding)
+    format = format or _detect(path, encoding, _trial(tally))
     if format is None:
         raise InputError(f"cannot tell the format; {_ASK}", path)
     return format, [path]
@@ -83,12 +87,15 @@ def _annotation_file(path: Path, format: str | None) -> Path:
     return path
 
 
-def _folder_format(folder: Path, files: list[Path], encoding: str) -> str:
+def _folder_format(folder: Path, files: list[Path], encoding: str, tally: Tally) -> str:
     # An extension that settles the format outranks stray tables, settings and lists beside it.
     certain = [file for file in files if not _has_suffix(file, *_COLUMNS, ".json", ".xml")]
     certain += [file for file in files if _has_suffix(file, ace.SUFFIX)]
     for candidates in (certain, files):
-        found = {_detect(file, encoding): file for file in candidates}
+        found, trial = {}, _trial(tally)
+        for file in candidates:
+            with trial.passing_over_bad():
+                found[_detect(file, encoding, trial)] = file
         found.pop(None, None)
         if len(found) > 1:
             listed = " and ".join(f"{name} ({file})" for name, file in found.items())
@@ -112,7 +119,8 @@ def _folder_files(folder: Path, files: list[Path], format: str, tally: Tally) ->
         if _has_suffix(file, *SUFFIXES[format]):
             chosen.append(file)
         elif format in _PARTNERS and _has_suffix(file, _PARTNERS[format][0]):
-            partner(file, *_PARTNERS[format])
+            with tally.passing_over_bad():
+                partner(file, *_PARTNERS[format])
         else:
             tally.skip("files", f"not {format} files", str(file))
     if not chosen:
@@ -120,9 +128,14 @@ def _folder_files(folder: Path, files: list[Path], format: str, tally: Tally) ->
     return chosen
 
 
-def _detect(path: Path, encoding: str) -> str | None:
+def _trial(tally: Tally) -> Tally:
+    """As strict as `tally`, but silent, since whatever is bad will be met again in reading."""
+    return Tally(on_bad=tally.on_bad and (lambda error: None))
+
+
+def _detect(path: Path, encoding: str, trial: Tally) -> str | None:
     if _has_suffix(path, *_JSON):
-        return _json_format(path, encoding)
+        return _json_format(path, encoding, trial)
     if _has_suffix(path, *_COLUMNS):
         return _column_format(path, encoding)
     if _has_suffix(path, ".ann"):
@@ -133,10 +146,10 @@ def _detect(path: Path, encoding: str) -> str | None:
     return next((name for name, ends in SUFFIXES.items() if _has_suffix(path, *ends)), None)
 
 
-def _json_format(path: Path, encoding: str) -> str | None:
+def _json_format(path: Path, encoding: str, trial: Tally) -> str | None:
     """By the first record that shows it, since the first few may have no annotations."""
     format: str | None = "jsonl"
-    for _, item in read_json_objects(path, encoding, Tally()):
+    for _, item in read_json_objects(path, encoding, trial):
         if found := _record_format(item):
             return found
         if "text" not in item:
@@ -146,22 +159,32 @@ def _json_format(path: Path, encoding: str) -> str | None:
 
 def _record_format(item: dict[str, Any]) -> str | None:
     # First, because our layout carries any other field along.
-    if "spans" in item or "appositions" in item:
+    if "spans" in item or "appositions" in item or holds_our_entities(item.get("entities")):
         return "jsonl"
     if isinstance(item.get("data"), dict):
         return "label-studio"
     if "entity_mentions" in item or ("tokens" in item and "entities" in item):
         return "token-spans"
     for key in doccano.SPAN_KEYS:
-        # A list of strings would be a text's categories.
-        if isinstance(item.get(key), list) and not any(isinstance(x, str) for x in item[key]):
+        spans = item.get(key) if key != "annotations" else item.get(key) or None
+        if isinstance(spans, list) and all(_is_span(one, key) for one in spans):
             return "doccano"
     return None
 
 
+def _is_span(value: Any, key: str) -> bool:
+    """Many layouts have "annotations" of their own, and a string would be a text's category."""
+    if key == "annotations":
+        return isinstance(value, dict) and "start_offset" in value
+    return not isinstance(value, str)
+
+
 def _column_format(path: Path, encoding: str) -> str | None:
-    content = (line for _, line in read_lines(path, encoding) if line.strip() and line[0] != "#")
-    lines = list(islice(content, _SAMPLE_LINES))
+    content = (line for _, line in read_lines(path, encoding) if line.strip())
+    first = next(content, "")
+    if first.startswith(webanno_table.SIGNATURE):
+        return "webanno"
+    lines = list(islice((one for one in chain([first], content) if one[:1] != "#"), _SAMPLE_LINES))
     rows = list(map(str.split, lines))
     tagged = sum(len(row) > 1 and bool(bio.TAG.fullmatch(row[-1])) for row in rows)
     if 2 * tagged > len(rows):

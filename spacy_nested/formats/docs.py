@@ -46,8 +46,12 @@ from spacy_nested.formats.user_data import (
     doc_id,
     get_attributes,
     get_fields,
+    get_review_mark,
     set_attributes,
     set_fields,
+    set_review_mark,
+    set_skipped_gold,
+    skipped_gold,
 )
 
 AnyMention = TypeVar("AnyMention", Mention, StandoffMention)
@@ -79,6 +83,8 @@ def make_doc(standoff: Standoff, nlp: Language, key: str, tally: Tally) -> Doc:
     if standoff.id is not None:
         doc.user_data["id"] = standoff.id
     set_fields(doc, standoff.fields)
+    set_review_mark(doc, standoff.reviewed)
+    set_skipped_gold(doc, standoff.skipped_gold)
     return doc
 
 
@@ -93,14 +99,14 @@ def store_mentions(doc: Doc, standoff: Standoff, key: str) -> None:
     if standoff.entities is None:
         return
     spans = {_identity(span): span for span in doc.spans.get(key, [])}
-    entities = []
-    for name, chain in standoff.chains().items():
-        entity = standoff.entities[name]
+    entities, chains = [], standoff.chains()
+    for name, entity in standoff.entities.items():
         descriptions = [
             locator.span(*description) for description in sorted({*entity.descriptions})
         ]
-        mentions = [spans[mention.identity] for mention in chain]
-        entities.append(Entity(mentions, descriptions, entity.confidence))
+        mentions = [spans[mention.identity] for mention in chains.get(name, ())]
+        if members := [*mentions, *map(locator.span, entity.phrases)]:
+            entities.append(Entity(members, descriptions, entity.confidence))
     set_entities(doc, entities)
 
 
@@ -135,8 +141,9 @@ def make_standoff(doc: Doc, key: str, *, names: bool = True) -> Standoff:
 
     standoff = Standoff(doc.text, doc_id(doc), fields=get_fields(doc))
     standoff.annotated_labels = get_annotated_labels(doc)
+    standoff.reviewed, standoff.skipped_gold = get_review_mark(doc), skipped_gold(doc)
+    standoff.entities, entity_of = _read_entities(doc) if has_entities(doc) else (None, {})
     if key in doc.spans:
-        standoff.entities, entity_of = _read_entities(doc) if has_entities(doc) else (None, {})
         attributes = get_attributes(doc)
         found = (_moved(m, StandoffMention, in_chars) for m in get_mentions(doc, key, names=names))
         standoff.mentions = [
@@ -159,6 +166,7 @@ def _read_entities(doc: Doc) -> tuple[dict[str, StandoffEntity], dict[MentionIde
             descriptions, entity.confidence, entity.name, entity.label_, entity.aliases
         )
         entity_of.update(dict.fromkeys(map(_identity, entity.mentions), str(number)))
+        entities[str(number)].phrases = [_bounds(one) for one in entity.mentions if not one.label]
     return entities, entity_of
 
 
@@ -251,3 +259,5 @@ def _annotations(
     for entity in (standoff.entities or {}).values():
         for description in entity.descriptions:
             yield "descriptions", description.bounds
+        for phrase in entity.phrases:
+            yield "members of entities", phrase

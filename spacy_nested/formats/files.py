@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -133,10 +133,11 @@ def partner(path: Path, suffix: str, other_suffix: str) -> Path:
 
 
 @contextmanager
-def atomic_output(path: Path) -> Iterator[Path]:
+def atomic_output(path: Path, companions: Iterable[str] = ()) -> Iterator[Path]:
     """Give a path to write a file or folder at, which is moved to `path` if all goes well.
 
-    A folder is merged into one that exists, so that other files there are kept.
+    A folder is merged into one that exists, so that other files there are kept. Files beside
+    the draft that differ from it by one of the suffixes in `companions` move with it.
     """
     try:
         # Staging beside the target keeps the move within one file system.
@@ -145,6 +146,8 @@ def atomic_output(path: Path) -> Iterator[Path]:
             draft = staging / (path.name or target.name)
             yield draft
             _move(draft, target)
+            for companion in filter(Path.exists, map(draft.with_suffix, companions)):
+                _move(companion, target.with_name(companion.name))
     except BrokenPipeError:
         raise
     except OSError as error:

@@ -24,7 +24,8 @@ from spacy_nested.formats.tally import Tally, quote
 from spacy_nested.formats.tools import prodigy
 from spacy_nested.formats.values import bounds, each, identifier, optional, other_fields, required
 
-OWN_KEYS = ("text", "spans", "appositions", "tokens")
+REVIEWED_KEY, SKIPPED_KEY = "spans_reviewed", "spans_skipped"
+OWN_KEYS = ("text", "spans", "appositions", "tokens", REVIEWED_KEY, SKIPPED_KEY)
 # Tweets and other exports have an "entities" of their own, which keeps its name.
 ENTITY_KEYS = ("entities", "spacy_nested_entities")
 _SPAN_KEYS = {*StandoffMention._fields, "text", "token_start", "token_end", "answer"} - {"entity"}
@@ -57,13 +58,19 @@ def _standoff(record: dict[str, Any], path: Path, line: int, tally: Tally) -> St
     if record.get("spans") is not None:
         spans = (_known_fields(s, place(path, line), tally) for s in each(record, "spans", dict))
         standoff.mentions = [_mention(span, text, tokens) for span in spans]
-        for key in ENTITY_KEYS:
-            if holds_our_entities(fields.get(key)) or fields.get(key) == standoff.mentions == []:
-                _add_entities(standoff, fields.pop(key), tally)
     if record.get("appositions") is not None:
         standoff.appositions = [_apposition(one, text) for one in each(record, "appositions", dict)]
+    # With mentions there would be singletons, so an empty list is then somebody else's.
+    may_be_empty = not standoff.mentions and standoff.is_annotated()
+    for key in ENTITY_KEYS:
+        if holds_our_entities(fields.get(key)) or (may_be_empty and fields.get(key) == []):
+            _add_entities(standoff, fields.pop(key), tally)
     if _is_list_of(fields.get("annotated_labels"), str):
         standoff.annotated_labels = frozenset(map(str.strip, fields.pop("annotated_labels")))
+    standoff.skipped_gold = max(optional(record, SKIPPED_KEY, int) or 0, 0)
+    standoff.reviewed = optional(record, REVIEWED_KEY, bool)
+    if standoff.reviewed or (standoff.reviewed is None and prodigy.is_answered(record)):
+        standoff.forget_confidences()
     return standoff
 
 
@@ -189,6 +196,8 @@ def _add_entities(standoff: Standoff, entities: list[dict[str, Any]], tally: Tal
             free = [at for at in found if mentions[at].entity is None]
             if free:
                 mentions[free[0]] = mentions[free[0]]._replace(entity=str(number))
+            elif not found and not span.get("label"):
+                standoff.entities[str(number)].phrases.append(bounds(span))
             else:
                 reason = "the span is in another entity" if found else 'not among the "spans"'
                 tally.skip("members of entities", reason, standoff.example(*bounds(span)))

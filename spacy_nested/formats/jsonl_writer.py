@@ -2,10 +2,17 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from spacy_nested.formats.jsonl import ENTITY_KEYS, OWN_KEYS, holds_our_entities
+from spacy_nested.formats.jsonl import (
+    ENTITY_KEYS,
+    OWN_KEYS,
+    REVIEWED_KEY,
+    SKIPPED_KEY,
+    holds_our_entities,
+)
 from spacy_nested.formats.standoff import (
     DEFAULT_ATTR_KIND,
     Standoff,
@@ -13,6 +20,7 @@ from spacy_nested.formats.standoff import (
     StandoffEntity,
     StandoffMention,
 )
+from spacy_nested.formats.tools import prodigy
 from spacy_nested.formats.values import bounds_json, present
 
 
@@ -28,11 +36,16 @@ def to_json(standoff: Standoff) -> dict[str, Any]:
     record |= {
         key: value
         for key, value in standoff.fields.items()
-        # Entities that were carried along with a text belong to the spans that it had then.
-        if key not in OWN_KEYS and not (key in ENTITY_KEYS and holds_our_entities(value))
+        if not _is_about_earlier_spans(key, value)
     }
+    if standoff.has_confidences() and prodigy.is_answered(record):
+        # The answer was carried along with the text, and is not about these predictions.
+        standoff = replace(standoff, reviewed=False)
     if standoff.annotated_labels is not None:
         record["annotated_labels"] = sorted(standoff.annotated_labels)
+    record |= present(
+        **{REVIEWED_KEY: standoff.reviewed, SKIPPED_KEY: standoff.skipped_gold or None}
+    )
     if standoff.mentions is not None:
         record["spans"] = [_mention_json(mention) for mention in standoff.mentions]
     if standoff.appositions is not None:
@@ -48,6 +61,13 @@ def to_json(standoff: Standoff) -> dict[str, Any]:
             for i, (start, end) in enumerate(standoff.tokens)
         ]
     return record
+
+
+def _is_about_earlier_spans(key: str, value: Any) -> bool:
+    """A text that is annotated anew carries all the fields of its record along."""
+    if key == "annotated_labels":
+        return isinstance(value, list) and all(isinstance(label, str) for label in value)
+    return key in OWN_KEYS or (key in ENTITY_KEYS and holds_our_entities(value))
 
 
 def _identity_json(mention: StandoffMention) -> dict[str, Any]:
@@ -88,13 +108,17 @@ def _apposition_json(found: StandoffApposition) -> dict[str, Any]:
 def _entities_json(
     standoff: Standoff, entities: dict[str, StandoffEntity]
 ) -> Iterator[dict[str, Any]]:
-    for key, chain in standoff.chains().items():
-        entity = entities[key]
+    chains = standoff.chains()
+    for key, entity in entities.items():
+        members = [*map(_identity_json, chains.get(key, ()))]
+        members += [{"start": start, "end": end} for start, end in entity.phrases]
+        if not members:
+            continue
         yield {
             "name": entity.name,
             "label": entity.label,
             "aliases": list(entity.aliases),
-            "mentions": list(map(_identity_json, chain)),
+            "mentions": sorted(members, key=lambda member: (member["start"], -member["end"])),
             "descriptions": [
                 {"start": start, "end": end, "kind": kind}
                 for (start, end), kind in entity.descriptions

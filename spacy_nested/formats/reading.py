@@ -1,7 +1,9 @@
 """Any format, from a file or a folder, as Docs."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import spacy
 from spacy.language import Language
@@ -13,25 +15,33 @@ from spacy_nested.formats import docbin, jsonl
 from spacy_nested.formats.corpora import ace, bio, conllu, genia, litbank, ontonotes, token_spans
 from spacy_nested.formats.detection import find_files
 from spacy_nested.formats.docs import make_doc
-from spacy_nested.formats.standoff import Standoff
+from spacy_nested.formats.standoff import Standoff, place
 from spacy_nested.formats.tally import Tally, quote
-from spacy_nested.formats.tools import brat, doccano, label_studio
+from spacy_nested.formats.tools import brat, doccano, label_studio, webanno
+from spacy_nested.formats.tools.members import merge_members
 
 READERS: dict[str, Callable[[Path, str, Tally], Iterator[Standoff]]] = {
     "jsonl": jsonl.read,
     "brat": brat.read,
     "label-studio": label_studio.read,
     "doccano": doccano.read,
+    doccano.UTF16: partial(doccano.read, unit=doccano.UTF16),
+    doccano.CODE_POINTS: partial(doccano.read, unit=doccano.CODE_POINTS),
+    "webanno": webanno.read,
     "bio": bio.read,
     "token-spans": token_spans.read,
     "conllu": conllu.read,
     "genia": genia.read,
+    genia.DISCONTINUOUS: partial(genia.read, format=genia.DISCONTINUOUS),
     "litbank": litbank.read,
     "ace": ace.read,
     "ontonotes": ontonotes.read,
 }
-# These cannot say that a document has no appositions, only that it has some.
-_RELATION_FORMATS = ("brat", "label-studio", "doccano")
+_MEMBER_FORMATS = ("webanno", *doccano.FORMATS)
+# These cannot say that a document has no appositions or chains, only that it has some.
+_RELATION_FORMATS = ("brat", "label-studio", *_MEMBER_FORMATS)
+_SUSPECT_SHARE_OF_EMPTY = 0.3
+Item = TypeVar("Item", Standoff, Doc)
 
 
 def read_docs(
@@ -49,23 +59,55 @@ def read_docs(
     nlp = blank_pipeline(lang)
     format, files = find_files(Path(path), format, encoding, tally)
     for _, item in read_files(files, format, nlp, encoding, tally):
-        yield item if isinstance(item, Doc) else make_doc(item, nlp, spans_key, tally)
+        with tally.passing_over_bad():
+            yield item if isinstance(item, Doc) else make_doc(item, nlp, spans_key, tally)
 
 
 def read_files(
     files: list[Path], format: str, nlp: Language, encoding: str, tally: Tally
 ) -> Iterator[tuple[Path, Standoff | Doc]]:
     if format == "spacy":
-        return ((file, doc) for file in files for doc in docbin.read(file, nlp.vocab))
-    standoffs = ((file, one) for file in files for one in READERS[format](file, encoding, tally))
+        return _each_file(files, lambda file: docbin.read(file, nlp.vocab), tally)
+    found = _each_file(files, lambda file: READERS[format](file, encoding, tally), tally)
     if format not in _RELATION_FORMATS:
-        return standoffs
-    corpus = list(standoffs)
-    if any(standoff.appositions is not None for _, standoff in corpus):
-        for _, standoff in corpus:
-            if standoff.appositions is None and standoff.mentions is not None:
-                standoff.appositions = []
-    return iter(corpus)
+        return found
+    corpus = [standoff for _, standoff in found]
+    if format in _MEMBER_FORMATS:
+        corpus = merge_members(corpus, tally)
+    _share_layers([standoff for standoff in corpus if standoff.mentions is not None])
+    if format != "label-studio":
+        _warn_if_unfinished(corpus, format, tally)
+    return ((standoff.path or files[0], standoff) for standoff in corpus)
+
+
+def _each_file(
+    files: list[Path], read: Callable[[Path], Iterator[Item]], tally: Tally
+) -> Iterator[tuple[Path, Item]]:
+    for file in files:
+        with tally.passing_over_bad():
+            yield from ((file, item) for item in read(file))
+
+
+def _share_layers(annotated: list[Standoff]) -> None:
+    has_appositions = any(standoff.appositions is not None for standoff in annotated)
+    has_entities = any(standoff.entities is not None for standoff in annotated)
+    for standoff in annotated:
+        if has_appositions and standoff.appositions is None:
+            standoff.appositions = []
+        if has_entities and standoff.entities is None:
+            standoff.declare_entities()
+
+
+def _warn_if_unfinished(corpus: list[Standoff], format: str, tally: Tally) -> None:
+    """These tools write a text that nobody has opened as one that has no mentions."""
+    empty = [one for one in corpus if one.mentions == [] and one.reviewed is not False]
+    if len(empty) > 1 and len(empty) >= _SUSPECT_SHARE_OF_EMPTY * len(corpus):
+        what = ".ann files are empty" if format == "brat" else "documents have no spans"
+        tally.warn(
+            f"{len(empty):,} of {len(corpus):,} {what}, such as "
+            f"{place(empty[0].path, empty[0].line)}. A model learns from them that such texts hold "
+            "no mentions, so leave out those that nobody has annotated yet."
+        )
 
 
 def blank_pipeline(lang: str) -> Language:

@@ -1,11 +1,14 @@
 """Appositions from the links of corpora that do not say which phrase is the HEAD."""
 
 from collections.abc import Callable, Iterator
+from typing import TypeVar
 
 from spacy.tokens import Span
 
 from spacy_nested.english.specificity import specificity
 from spacy_nested.formats.standoff import CharBounds, Standoff, StandoffApposition, StandoffAttr
+
+Node = TypeVar("Node", str, CharBounds)
 
 
 def assign_roles(standoff: Standoff, span: Callable[[CharBounds], Span]) -> None:
@@ -14,7 +17,7 @@ def assign_roles(standoff: Standoff, span: Callable[[CharBounds], Span]) -> None
         return
     mentions = {mention.bounds: mention for mention in standoff.mentions or ()}
     chains = standoff.chains()
-    for phrases in _connected(standoff.apposed):
+    for phrases in connected_groups(standoff.apposed):
         members = [mentions[phrase] for phrase in phrases if phrase in mentions]
         ranks = [specificity(span(p), mentions[p].kind if p in mentions else None) for p in phrases]
         head = phrases.pop(ranks.index(max(ranks)))
@@ -30,16 +33,17 @@ def assign_roles(standoff: Standoff, span: Callable[[CharBounds], Span]) -> None
                     standoff.describe(entity, member, "description")
 
 
-def _connected(pairs: list[tuple[CharBounds, CharBounds]]) -> Iterator[list[CharBounds]]:
-    neighbours: dict[CharBounds, list[CharBounds]] = {}
+def connected_groups(pairs: list[tuple[Node, Node]]) -> Iterator[list[Node]]:
+    """What the pairs join, directly or through others, in order."""
+    neighbours: dict[Node, list[Node]] = {}
     for left, right in pairs:
         neighbours.setdefault(left, []).append(right)
         neighbours.setdefault(right, []).append(left)
     for first in sorted(neighbours):
         group, waiting = [], [first]
         while waiting:
-            if (phrase := waiting.pop()) in neighbours:
-                group.append(phrase)
-                waiting += neighbours.pop(phrase)
+            if (node := waiting.pop()) in neighbours:
+                group.append(node)
+                waiting += neighbours.pop(node)
         if group:
             yield sorted(group)

@@ -1,12 +1,12 @@
 """A text with stand-off annotations in character offsets, which every format is read into."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from spacy_nested.annotations import ATTR_KINDS
-from spacy_nested.formats.tally import quote
+from spacy_nested.formats.tally import Tally, quote
 
 CharBounds = tuple[int, int]
 DEFAULT_ATTR_KIND = ATTR_KINDS[0]
@@ -66,13 +66,18 @@ class Description(NamedTuple):
 
 @dataclass(slots=True)
 class StandoffEntity:
-    """What an entity has besides its mentions. The last three are derived, and only written."""
+    """What an entity has besides its mentions.
+
+    `name`, `label` and `aliases` are derived, and only written. `phrases` are members that are not
+    among the document's mentions.
+    """
 
     descriptions: list[Description] = field(default_factory=list)
     confidence: float | None = None
     name: str = ""
     label: str = ""
     aliases: tuple[str, ...] = ()
+    phrases: list[CharBounds] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -80,7 +85,8 @@ class Standoff:
     """One document. None stands for "not annotated".
 
     `apposed` holds pairs of phrases from corpora that do not say which is the HEAD. `syntax` holds
-    per-token keyword arguments of `Doc`, such as `tags`.
+    per-token keyword arguments of `Doc`, such as `tags`. `reviewed` is None unless the source
+    states it. `skipped_gold` counts the mentions that could not be read.
     """
 
     text: str = ""
@@ -90,6 +96,8 @@ class Standoff:
     apposed: list[tuple[CharBounds, CharBounds]] = field(default_factory=list)
     entities: dict[str, StandoffEntity] | None = None
     annotated_labels: frozenset[str] | None = None
+    reviewed: bool | None = None
+    skipped_gold: int = 0
     tokens: list[CharBounds] | None = None
     sentence_starts: list[int] | None = None
     syntax: dict[str, list[Any]] = field(default_factory=dict)
@@ -99,6 +107,27 @@ class Standoff:
 
     def example(self, start: int, end: int) -> str:
         return f"{quote(self.text[start : min(end, start + 100)])} in {place(self.path, self.line)}"
+
+    def skip_gold(self, tally: Tally, reason: str, example: str) -> None:
+        """Count a true mention that cannot be held."""
+        self.skipped_gold += 1
+        tally.skip("mentions", reason, example)
+
+    def is_annotated(self) -> bool:
+        return any(layer is not None for layer in (self.mentions, self.appositions, self.entities))
+
+    def has_confidences(self) -> bool:
+        layers = (self.mentions or (), self.appositions or (), (self.entities or {}).values())
+        return any(one.confidence is not None for layer in layers for one in layer)
+
+    def forget_confidences(self) -> None:
+        """What a person has checked is no longer a model's guess."""
+        if self.mentions:
+            self.mentions = [mention._replace(confidence=None) for mention in self.mentions]
+        if self.appositions:
+            self.appositions = [replace(found, confidence=None) for found in self.appositions]
+        for entity in (self.entities or {}).values():
+            entity.confidence = None
 
     def chains(self) -> dict[str, list[StandoffMention]]:
         """The mentions of each entity that has any."""

@@ -33,6 +33,11 @@ class Tally:
     def skip(self, what: str, reason: str, example: str, count: int = 1) -> None:
         self.skipped.setdefault((what, reason), Finding(0, example)).count += count
 
+    def warn(self, message: str) -> None:
+        """Note what is allowed but probably a mistake."""
+        if message not in self.warnings:
+            self.warnings.append(message)
+
     def reject(self, error: InputError) -> None:
         """Raise the error of a bad record, unless such records are passed over."""
         if self.on_bad is None:

@@ -15,7 +15,7 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U
 def _fine_token() -> re.Pattern[str]:
     # `\w` leaves out combining marks, which would cut a Hindi word at each vowel sign.
     marks = "".join(c for c in map(chr, range(0x10000)) if unicodedata.category(c)[0] == "M")
-    return re.compile(rf"(?:[^\W_{_UNSPACED}][{marks}]*+)++|\S[{marks}]*+")
+    return re.compile(rf"(?:[^\W_{_UNSPACED}][{marks}]*)+|\S[{marks}]*")
 
 
 def fine_tokens(text: str) -> list[CharBounds]:

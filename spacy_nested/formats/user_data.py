@@ -12,6 +12,8 @@ from spacy_nested.formats.standoff import MentionIdentity
 
 _FIELDS = "spacy_nested.fields"
 _ATTRIBUTES = "spacy_nested.mention_attributes"
+_REVIEWED = "spacy_nested.reviewed"
+_SKIPPED_GOLD = "spacy_nested.skipped_gold"
 
 
 def doc_id(doc: Doc) -> str | None:
@@ -44,9 +46,31 @@ def set_attributes(doc: Doc, attributes: dict[MentionIdentity, dict[str, Any]]) 
         doc.user_data[_ATTRIBUTES] = json.dumps(list(attributes.items()))
 
 
+def get_review_mark(doc: Doc) -> bool | None:
+    """Whether a person has reviewed the Doc, where that was stated. See `review.is_reviewed`."""
+    return doc.user_data.get(_REVIEWED)
+
+
+def set_review_mark(doc: Doc, reviewed: bool | None) -> None:
+    doc.user_data.pop(_REVIEWED, None)
+    if reviewed is not None:
+        doc.user_data[_REVIEWED] = reviewed
+
+
+def skipped_gold(doc: Doc) -> int:
+    """How many gold mentions could not be read. No model can find them, so they lower recall."""
+    return doc.user_data.get(_SKIPPED_GOLD, 0)
+
+
+def set_skipped_gold(doc: Doc, count: int) -> None:
+    if count:
+        doc.user_data[_SKIPPED_GOLD] = count
+
+
 def other_user_data(doc: Doc) -> list[object]:
     """The keys of `doc.user_data` that only a `.spacy` file can hold."""
-    return [key for key in doc.user_data if key not in ("id", _FIELDS, _ATTRIBUTES)]
+    ours = ("id", _FIELDS, _ATTRIBUTES, _REVIEWED, _SKIPPED_GOLD)
+    return [key for key in doc.user_data if key not in ours]
 
 
 def _load(text: str) -> Any:

@@ -8,7 +8,13 @@ from spacy_nested.formats.standoff import CharBounds
 from spacy_nested.formats.tally import quote
 
 T = TypeVar("T")
-_NAMES = {str: "a string", int: "a whole number", float: "a number", list: "a list"}
+_NAMES = {
+    str: "a string",
+    int: "a whole number",
+    float: "a number",
+    list: "a list",
+    bool: "true or false",
+}
 _DIGITS = re.compile(r"\s*-?[0-9]{1,18}\s*")
 
 

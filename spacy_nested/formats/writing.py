@@ -1,6 +1,6 @@
 """Docs to any format that `convert` writes, with a count of what the format cannot hold."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from spacy.language import Language
@@ -8,24 +8,57 @@ from spacy.tokens import Doc
 
 from spacy_nested.annotations import is_companion
 from spacy_nested.annotations.groups import read_rows
+from spacy_nested.errors import InputError
 from spacy_nested.formats import docbin, jsonl_writer
 from spacy_nested.formats.docs import is_our_id, make_standoff, token_bounds
+from spacy_nested.formats.files import atomic_output
+from spacy_nested.formats.reading import blank_pipeline
+from spacy_nested.formats.review import mark_empty_predictions
 from spacy_nested.formats.standoff import Standoff
 from spacy_nested.formats.tally import Tally, quote
-from spacy_nested.formats.tools import brat, label_studio
+from spacy_nested.formats.tools import brat_writer, label_studio_writer
 from spacy_nested.formats.user_data import doc_id, other_user_data
 
 OUTPUT_SUFFIXES = {"spacy": ".spacy", "jsonl": ".jsonl", "brat": "", "label-studio": ".json"}
-_WRITERS = {"brat": brat.write, "label-studio": label_studio.write}
+# Files that a writer may put beside its output.
+COMPANION_SUFFIXES = (label_studio_writer.CONFIG_SUFFIX,)
+_WRITERS = {"brat": brat_writer.write, "label-studio": label_studio_writer.write}
 
 
-def write_docs(docs: list[Doc], path: Path, to: str, nlp: Language, key: str, tally: Tally) -> None:
+def export_docs(
+    docs: Iterable[Doc], output: Path, to: str, *, labels: Collection[str] = (), key: str = "sc"
+) -> Tally:
+    """Write a model's predictions for correction. The tool will also offer `labels`."""
+    docs, tally = list(docs), Tally()
+    mark_empty_predictions(docs, key)
+    refuse_to_overwrite_brat(output, to)
+    nlp = blank_pipeline(docs[0].lang_ or "xx" if docs else "xx")
+    with atomic_output(output, COMPANION_SUFFIXES) as draft:
+        write_docs(docs, draft, to, nlp, key, tally, labels)
+    return tally
+
+
+def refuse_to_overwrite_brat(output: Path, to: str) -> None:
+    if to == "brat" and (found := next(output.rglob("*.ann"), None)):
+        cause = f"holds brat annotations already, such as {found.name}; name a new folder"
+        raise InputError(cause, output)
+
+
+def write_docs(
+    docs: list[Doc],
+    path: Path,
+    to: str,
+    nlp: Language,
+    key: str,
+    tally: Tally,
+    labels: Collection[str] = (),
+) -> None:
     if to == "spacy":
         docbin.write(docs, path)
     elif to == "jsonl":
         jsonl_writer.write(_standoffs(docs, to, nlp, key, tally), path)
     else:
-        _WRITERS[to](_standoffs(docs, to, nlp, key, tally), path, tally)
+        _WRITERS[to](_standoffs(docs, to, nlp, key, tally), path, tally, labels)
 
 
 def _standoffs(

@@ -10,7 +10,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from spacy_nested.messages import printable
-from spacy_nested.scoring.ceilings import SPANCAT_MAX_TOKENS, best_f1
+from spacy_nested.scoring.ceilings import SPANCAT_MAX_TOKENS
 from spacy_nested.scoring.inspection import Profile
 from spacy_nested.scoring.layout import DEPTH_GROUPS, LENGTH_GROUPS, group_of
 from spacy_nested.scoring.mistakes import SPAN_ERRORS
@@ -21,16 +21,25 @@ COUNT_NAMES = {
     "documents": "Documents",
     "without_mentions": "  not annotated for mentions",
     "without_appositions": "  not annotated for appositions",
+    "without_entities": "  not annotated for entities",
+    "partial": "  annotated for only some labels",
+    "unreviewed": "  not reviewed",
     "tokens": "Tokens",
+    "skipped": "Gold that could not be read",
     "mentions": "Mentions",
+    "discontinuous": "  discontinuous",
     "nested": "  inside another",
     "in_own_label": "  inside one with the same label",
     "crossing": "  crossing another",
     "several_labels": "  on a span with several labels",
     "heads": "  with a head",
     "kinds": "  with a kind",
+    "names": "  with a name",
     "appositions": "Appositions",
     "attrs": "  HEAD-ATTR pairs",
+    "entities": "Entities",
+    "chains": "  with several mentions",
+    "links": "  links between mentions",
 }
 MODEL_NAMES = {
     "nested_mentions": "nested_mentions",
@@ -134,15 +143,10 @@ def print_profiles(profiles: Mapping[str, Profile], tokenizers: Iterable[str]) -
     print_spread("Tokens", LENGTH_GROUPS, [split.lengths for split in splits])
     for tokenizer in tokenizers:
         rows: list[list[Cell]] = [
-            [name, *(_ceiling(split, tokenizer, model) for split in splits)]
+            [name, *(split.ceiling(tokenizer, model) for split in splits)]
             for model, name in MODEL_NAMES.items()
         ]
         rows.append(
             ["Mentions inside tokens", *(len(each.inexpressible[tokenizer]) for each in splits)]
         )
         print_table([f"Best F1 with {tokenizer}", *profiles], rows)
-
-
-def _ceiling(split: Profile, tokenizer: str, model: str) -> float | None:
-    n_gold = split.counts["mentions"]
-    return best_f1(split.reachable[tokenizer][model], n_gold) if n_gold else None

@@ -8,8 +8,16 @@ from itertools import combinations
 
 from spacy.tokens import Doc
 
-from spacy_nested.annotations import get_appositions, has_appositions, is_companion
-from spacy_nested.scoring.ceilings import count_reachable, in_tokens
+from spacy_nested.annotations import (
+    Bounds,
+    get_annotated_labels,
+    get_appositions,
+    get_entities,
+    has_appositions,
+    has_entities,
+    is_companion,
+)
+from spacy_nested.scoring.ceilings import best_f1, count_reachable, in_tokens
 from spacy_nested.scoring.layout import depths, lengths, overlapping
 from spacy_nested.scoring.metrics import CharBounds, Extent, mentions_by_extent
 
@@ -29,6 +37,11 @@ class Profile:
     inexpressible: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     names_by_text: dict[bytes, str] = field(default_factory=dict)
 
+    def ceiling(self, tokenizer: str, model: str) -> float | None:
+        """The best F1 that a kind of model could reach. Gold that was skipped counts as missed."""
+        n_gold = self.counts["mentions"] + self.counts["skipped"]
+        return best_f1(self.reachable[tokenizer][model], n_gold) if n_gold else None
+
 
 def profile_corpus(docs: Iterable[tuple[str, Doc]], key: str, tokenizers: Tokenizers) -> Profile:
     """`docs` come with their names. Each tokenizer is tried on their raw text."""
@@ -37,13 +50,21 @@ def profile_corpus(docs: Iterable[tuple[str, Doc]], key: str, tokenizers: Tokeni
         text = doc.text
         mentions = mentions_by_extent(doc, key)
         appositions = get_appositions(doc)
+        sizes = [len(entity.mentions) for entity in get_entities(doc)]
         profile.counts.update(
             documents=1,
+            partial=get_annotated_labels(doc) is not None,
             tokens=len(doc),
             without_mentions=key not in doc.spans,
             mentions=len(mentions),
             heads=sum(each.head is not None for each in mentions.values()),
             kinds=sum(each.kind is not None for each in mentions.values()),
+            names=sum(each.name is not None for each in mentions.values()),
+            discontinuous=sum(bool(extent.parts) for extent in mentions),
+            without_entities=not has_entities(doc),
+            entities=len(sizes),
+            chains=sum(size > 1 for size in sizes),
+            links=sum(sizes) - len(sizes),
             without_appositions=not has_appositions(doc),
             appositions=len(appositions),
             attrs=sum(len(apposition.attrs) for apposition in appositions),
@@ -53,7 +74,7 @@ def profile_corpus(docs: Iterable[tuple[str, Doc]], key: str, tokenizers: Tokeni
         for tokenizer, tokenize in tokenizers.items():
             tokenized = tokenize(text)
             spans = in_tokens(mentions, tokenized)
-            profile.reachable[tokenizer] += count_reachable(spans.values(), len(tokenized))
+            profile.reachable[tokenizer] += _count_reachable(spans, len(tokenized))
             profile.inexpressible[tokenizer] += [
                 text[extent.start : extent.end] for extent in mentions if extent not in spans
             ]
@@ -61,6 +82,15 @@ def profile_corpus(docs: Iterable[tuple[str, Doc]], key: str, tokenizers: Tokeni
         if letters := "".join(text.split()):
             profile.names_by_text.setdefault(hashlib.sha256(letters.encode()).digest(), name)
     return profile
+
+
+def _count_reachable(spans: Mapping[Extent, Bounds], n_tokens: int) -> Counter[str]:
+    """Only our component finds discontinuous mentions."""
+    whole = [bounds for extent, bounds in spans.items() if not extent.parts]
+    reachable = count_reachable(whole, n_tokens)
+    if len(whole) < len(spans):
+        reachable["nested_mentions"] = count_reachable(spans.values(), n_tokens)["nested_mentions"]
+    return reachable
 
 
 def _count_layout(profile: Profile, doc: Doc, extents: list[Extent]) -> None:

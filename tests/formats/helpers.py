@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from spacy_nested.annotations import get_appositions, get_mentions
+from spacy_nested.annotations import get_appositions, get_entities, get_mentions
 from spacy_nested.formats import Tally, read_docs
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -31,6 +31,10 @@ def heads(doc):
 
 def kinds(doc):
     return [mention.kind for mention in get_mentions(doc, "sc")]
+
+
+def chains(doc):
+    return [[span.text for span in entity.mentions] for entity in get_entities(doc)]
 
 
 def apposed(doc):

@@ -2,7 +2,9 @@ import pytest
 
 from spacy_nested.annotations import has_appositions
 from spacy_nested.errors import InputError
-from tests.formats.helpers import apposed, heads, labelled, read_counted, read_one
+from spacy_nested.formats import Tally, doc_to_json, read_docs, skipped_gold
+from spacy_nested.formats.conversion.convert import Options, convert_corpus
+from tests.formats.helpers import apposed, chains, heads, labelled, read_counted, read_one
 
 
 @pytest.fixture
@@ -21,11 +23,65 @@ def test_quotes_show_how_line_ends_and_a_byte_order_mark_were_counted(pair, text
     assert labelled(read_one(pair(text, f"T1\tP {start} {start + 2}\tBo"))) == [("Bo", "P")]
 
 
-def test_fragments_are_joined_across_a_line_break_and_otherwise_counted(pair):
-    lines = ["T1\tP 0 3;4 7\tAnn Lee", "T2\tP 0 3;8 11\tAnn ran", "R1\tappos Arg1:T1 Arg2:T2"]
-    (doc,), counts = read_counted(pair("Ann\nLee ran", *lines))
-    assert labelled(doc) == [("Ann\nLee", "P")]
-    assert counts == {"mentions: discontinuous": 1, "relations: on a discontinuous span": 1}
+def parts(doc):
+    return [[part.text for part in span._.parts] for span in doc.spans["sc"]]
+
+
+def test_fragments_are_joined_across_a_line_break_and_otherwise_parts(pair):
+    lines = ["T1\tP 0 3;4 7\tAnn Lee", "T2\tP 8 11;0 3\tAnn ran", "T3\tP 0 2;1 3;9 11\tAn nn an"]
+    doc = read_one(pair("Ann\nLee ran", *lines))
+    assert parts(doc) == [["Ann", "ran"], ["Ann", "an"], ["Ann\nLee"]]
+
+
+def test_a_discontinuous_span_that_quotes_other_words_is_skipped_gold(pair):
+    lines = ["T1\tP 0 3\tAnn", "T2\tP 0 3;8 11\tAnn sat", "R1\tappos Arg1:T1 Arg2:T2"]
+    (doc,), counts = read_counted(pair("Ann Lee ran", *lines))
+    assert (labelled(doc), skipped_gold(doc)) == ([("Ann", "P")], 1)
+    assert counts == {
+        "mentions: discontinuous, and quoted otherwise": 1,
+        "relations: on a skipped span": 1,
+    }
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_quoted_text_may_hold_a_carriage_return(pair, end):
+    doc = read_one(pair("Ann\rTom ran", f"T1\tP 0 7\tAnn\rTom{end}T2\tV 8 11\tran{end}"))
+    assert labelled(doc) == [("Ann\rTom", "P"), ("ran", "V")]
+
+
+def test_normalisations_and_attributes_are_read_and_written(pair, tmp_path):
+    lines = [
+        "T1\tSign 3 7\tpain",
+        "A1\tNegation T1",
+        "A2\tSeverity T1 mild",
+        "N1\tReference T1 UMLS:C0030193\tpain",
+    ]
+    source = pair("No pain", *lines, name="in/a")
+    (span,) = doc_to_json(read_one(source))["spans"]
+    assert span["kb_id"] == "UMLS:C0030193"
+    assert span["attributes"] == {"Negation": True, "Severity": "mild"}
+    convert_corpus(source, tmp_path / "a.spacy", Options())
+    convert_corpus(tmp_path / "a.spacy", tmp_path / "out", Options(to="brat"))
+    assert (tmp_path / "out" / "a.ann").read_text().splitlines() == lines
+    assert "Severity\tArg:<ENTITY>, Value:mild" in (tmp_path / "out/annotation.conf").read_text()
+
+
+@pytest.mark.parametrize(
+    "links", ["*\tCoreference T1 T3 T4", "R1\tcoref Arg1:T4 Arg2:T3\nR2\tCoref A:T3 B:T1"]
+)
+def test_coreference_relations_make_chains_in_the_whole_folder(pair, tmp_path, links):
+    spans = ["T1\tP 0 3\tAnn", "T2\tP 4 6\tBo", "T3\tP 7 10\tshe", "T4\tP 11 14\ther"]
+    pair("Ann Bo she her", *spans, links)
+    pair("Ann", spans[0], name="b")
+    first, second = read_counted(tmp_path)[0]
+    assert (chains(first), chains(second)) == ([["Ann", "she", "her"], ["Bo"]], [["Ann"]])
+
+
+def test_many_empty_files_bring_a_warning(pair, tmp_path):
+    for name, line in zip("abcd", ["T1\tP 0 1\ta", "", "", "T1\tP 0 1\td"], strict=True):
+        pair(name, line, name=name)
+    list(read_docs(tmp_path, tally=(tally := Tally())))
+    assert tally.warnings[0].startswith(f"2 of 4 .ann files are empty, such as {tmp_path}/b.ann.")
 
 
 def test_appos_relations_get_roles_and_mark_the_whole_folder_as_annotated(pair, tmp_path):

@@ -20,16 +20,25 @@ def written(source, folder, to, **options):
     return output, convert_corpus(source, output, Options(to=to, **options))
 
 
+def first_and_last(found):
+    start, end = found["start"], found["end"]
+    if end - start > 2:
+        return [{"start": start, "end": start + 1}, {"start": end - 1, "end": end}]
+
+
 @st.composite
 def records(draw):
-    text = draw(st.text("ab -%<\n\r\t\u2028é🏅", min_size=3, max_size=16))
+    text = draw(st.text("ab -%<\n\r\t\u2028é🏅", min_size=3, max_size=16).filter(str.strip))
     offsets = st.integers(0, len(text))
     bounds = st.tuples(offsets, offsets).map(lambda p: {"start": min(p), "end": max(p)})
     confidence = st.sampled_from([None, 0.25])
     spans = [
         found
         | {
-            "label": draw(st.sampled_from(["A", "job title", "50%20", "人"])),
+            "label": draw(st.sampled_from(["A", "job title", "50%20", "人🏅", "-_x0041_"])),
+            "kb_id": draw(st.sampled_from([None, "Q1", "Wiki:Q1", "a b:c"])),
+            "attributes": draw(st.sampled_from([None, {"not sure": True, "n": 1, "a": "b c"}])),
+            "parts": draw(st.sampled_from([None, first_and_last(found)])),
             "head": draw(
                 st.sampled_from([None, found | {"start": (found["start"] + found["end"]) // 2}])
             ),
@@ -39,12 +48,24 @@ def records(draw):
         for found in draw(st.lists(bounds, max_size=4))
     ]
     attr = st.builds(
-        lambda found, kind: found | {"kind": kind}, bounds, st.sampled_from(ATTR_KINDS)
+        lambda found, kind, organization: (
+            found | {"kind": kind, "role": found, "organization": organization}
+        ),
+        bounds,
+        st.sampled_from(ATTR_KINDS),
+        st.none() | bounds,
     )
     apposition = st.fixed_dictionaries(
         {"head": bounds, "attrs": st.lists(attr, min_size=1, max_size=2), "confidence": confidence}
     )
+    cut = draw(st.integers(0, len(spans)))
+    entities = [
+        {"mentions": chain, "descriptions": draw(st.lists(bounds, max_size=1))}
+        for chain in (spans[:cut], spans[cut:])
+        if chain
+    ]
     return {
+        **draw(st.sampled_from([{}, {"entities": entities}, {"annotated_labels": ["A"]}])),
         "id": draw(st.sampled_from(["a", "../up", "MEDLINE:1.5", "Irène 1%"])),
         "text": text,
         "spans": spans,
@@ -60,7 +81,7 @@ def test_what_is_written_reads_back_the_same(to, record, save):
     with tempfile.TemporaryDirectory() as folder:
         output, _ = written(source, Path(folder), to)
         assert doc_to_json(read_one(output)) == doc_to_json(read_one(source))
-        assert list(Path(folder).iterdir()) == [output]
+        assert {file.name for file in Path(folder).iterdir()} <= {output.name, "out.config.xml"}
 
 
 def test_json_lines_hold_tokens_only_where_the_tokenizer_would_differ(save, tmp_path):

@@ -1,5 +1,6 @@
 """Keeping, dropping and renaming labels."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
@@ -15,6 +16,19 @@ from spacy_nested.annotations import (
 from spacy_nested.formats.docs import is_our_id, make_standoff, store_mentions
 from spacy_nested.formats.standoff import MentionIdentity, Standoff, StandoffMention
 from spacy_nested.formats.tally import Tally, quote
+
+MAX_USUAL_LABELS = 200
+
+
+def too_many_labels(counts: Counter[str]) -> str | None:
+    """A warning, if there are so many labels that some are likely to be names or ids."""
+    if len(counts) <= MAX_USUAL_LABELS:
+        return None
+    rarest, _ = counts.most_common()[-1]
+    return (
+        f"There are {len(counts):,} labels, such as {quote(rarest)}, and a model needs dozens of "
+        "examples of each. Join or drop some with --label-map or --keep-labels."
+    )
 
 
 def _matches(name: str, pattern: str) -> bool:

@@ -13,6 +13,7 @@ from spacy_nested.annotations.slicing import slice_many
 from spacy_nested.errors import InputError
 from spacy_nested.formats.files import read_lines
 from spacy_nested.formats.tally import Tally, quote
+from spacy_nested.formats.tools.label_studio_writer import CONFIG_SUFFIX
 from spacy_nested.formats.user_data import doc_id
 
 _SPLIT_NAMES = {
@@ -33,6 +34,7 @@ def list_entries(folder: Path) -> list[Path]:
         entry
         for entry in (sorted(folder.iterdir()) if folder.is_dir() else ())
         if not entry.name.startswith(".")
+        and not entry.name.endswith(CONFIG_SUFFIX)
         and not (entry.suffix == ".txt" and entry.with_suffix(".ann").exists())
     ]
 
@@ -77,7 +79,7 @@ def split_at_random(
 ) -> dict[str, list[Doc]]:
     """Copies of one text stay together, so that none is both trained and tested on."""
     if len(docs) == 1 and docs[0].has_annotation("SENT_START"):
-        return _split_sentences(docs[0], shares, key, tally)
+        return split_sentences(docs[0], shares, key, tally)
     texts = [doc.text for doc in docs]
     distinct = list(dict.fromkeys(texts))
     random.Random(seed).shuffle(distinct)
@@ -100,7 +102,7 @@ def _ranges(count: int, shares: dict[str, float], what: str) -> dict[str, tuple[
     return dict(zip(shares, pairwise(accumulate(sizes, initial=0)), strict=True))
 
 
-def _split_sentences(
+def split_sentences(
     doc: Doc, shares: dict[str, float], key: str, tally: Tally
 ) -> dict[str, list[Doc]]:
     """A BIO or CoNLL-U file that marks no documents is cut into runs of sentences."""
@@ -114,6 +116,13 @@ def _split_sentences(
     for split, part in zip(ranges, parts, strict=True):
         part.user_data["id"] = f"{name}-{split}"
     return {split: [part] for split, part in zip(ranges, parts, strict=True)}
+
+
+def skip_document(doc: Doc, reason: str, key: str, tally: Tally) -> None:
+    example = quote(doc_id(doc) or doc.text)
+    tally.skip("documents", reason, example)
+    if count := len(doc.spans.get(key, [])):
+        tally.skip("mentions", "their document is skipped", example, count)
 
 
 def document_name(path: str) -> str:

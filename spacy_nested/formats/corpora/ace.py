@@ -51,12 +51,13 @@ def read(path: Path, encoding: str, tally: Tally) -> Iterator[Standoff]:
     if markup.root.tag != "source_file":
         raise InputError("the root element is not <source_file>, so this is not an APF file", path)
     mentions = []
-    for entity in markup.root.iter("entity"):
+    for number, entity in enumerate(markup.root.iter("entity")):
         label = entity.get("TYPE") or (entity.findtext("entity_type") or "").strip()
         for element in entity.findall("entity_mention"):
             line = markup.lines[element]
             with located(path, line):
-                mentions.append(_mention(element, label, source, tally, place(path, line)))
+                mention = _mention(element, label, source, tally, place(path, line))
+            mentions.append(mention._replace(entity=str(number)))
     for tag in ("value", "timex2", "relation", "event"):
         for element in markup.root.iter(tag):
             where = f"<{tag}> in {place(path, markup.lines[element])}"
@@ -66,7 +67,10 @@ def read(path: Path, encoding: str, tally: Tally) -> Iterator[Standoff]:
     start = min([len(source.text) - len(body.lstrip()), *(m.start for m in mentions)])
     end = max([len(source.text.rstrip()), *(m.end for m in mentions)])
     name = path.name[: -len(SUFFIX)] if path.name.lower().endswith(SUFFIX) else path.stem
-    yield Standoff(source.text[start:end], name, [_shift(m, -start) for m in mentions], path=path)
+    shifted = [_shift(mention, -start) for mention in mentions]
+    standoff = Standoff(source.text[start:end], name, shifted, path=path)
+    standoff.declare_entities()
+    yield standoff
 
 
 def _shift(mention: StandoffMention, by: int) -> StandoffMention:

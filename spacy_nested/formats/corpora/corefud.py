@@ -63,7 +63,7 @@ def add_entities(
     found: list[tuple[_Bracketed, StandoffMention]] = []
     for item in _join_parts(_match_brackets(nodes, names, id_field), standoff, tally):
         if not item.tokens:
-            tally.skip("mentions", "only on empty nodes", _example(item, standoff))
+            standoff.skip_gold(tally, "only on empty nodes", _example(item, standoff))
             continue
         if not _label(item):
             reason = f"no type, so labelled {_UNTYPED!r}"
@@ -107,7 +107,7 @@ def _join_parts(
         else:
             waiting[entity, number + 1, count].append(whole)
     for item in chain.from_iterable(waiting.values()):
-        tally.skip("mentions", "a part is missing", _example(item, standoff))
+        standoff.skip_gold(tally, "a part is missing", _example(item, standoff))
 
 
 def _match_brackets(nodes: list[Node], names: list[str], id_field: str) -> Iterator[_Bracketed]:

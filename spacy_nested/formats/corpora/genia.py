@@ -10,12 +10,16 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from spacy_nested.errors import InputError
+from spacy_nested.formats.checks import join_parts
+from spacy_nested.formats.corpora.genia_coordinations import take_apart
 from spacy_nested.formats.corpora.markup import parse_xml
 from spacy_nested.formats.files import BOM, check_size, decode, read_text
 from spacy_nested.formats.standoff import CharBounds, Standoff, StandoffMention, place
 from spacy_nested.formats.tally import Tally, quote
 from spacy_nested.formats.tokens import fine_tokens
 
+DISCONTINUOUS = "genia-discontinuous"
+FORMATS = ("genia", DISCONTINUOUS)
 ARCHIVES = (".tgz", ".tar.gz")
 _TYPE = re.compile(r"G#(DNA|RNA|protein|cell_line|cell_type)")
 _WORD_OR_GAP = re.compile(r"\S+|\s+")
@@ -29,12 +33,14 @@ class _Sentence:
     line: int
 
 
-def read(path: Path, encoding: str, tally: Tally) -> Iterator[Standoff]:
-    """One record for each abstract."""
-    return _standoffs(_sentences(path, encoding), path, tally)
+def read(path: Path, encoding: str, tally: Tally, format: str = "genia") -> Iterator[Standoff]:
+    """One document for each abstract. The format says whether coordinations are taken apart."""
+    return _standoffs(_sentences(path, encoding), path, tally, format)
 
 
-def read_splits(path: Path, encoding: str, tally: Tally) -> dict[str, Iterator[Standoff]]:
+def read_splits(
+    path: Path, encoding: str, tally: Tally, format: str = "genia"
+) -> dict[str, Iterator[Standoff]]:
     """The benchmark: the last tenth of the sentences is test, and the last tenth of the rest dev.
 
     Its tokens are exactly the fine tokenizer's, so the few terms inside one are widened to it.
@@ -44,7 +50,7 @@ def read_splits(path: Path, encoding: str, tally: Tally) -> dict[str, Iterator[S
     dev = test - test // 10
     parts = {"train": sentences[:dev], "dev": sentences[dev:test], "test": sentences[test:]}
     return {
-        name: (_widen(standoff, tally) for standoff in _standoffs(part, path, tally))
+        name: (_widen(standoff, tally) for standoff in _standoffs(part, path, tally, format))
         for name, part in parts.items()
     }
 
@@ -53,11 +59,13 @@ def _widen(standoff: Standoff, tally: Tally) -> Standoff:
     around = {i: token for token in standoff.tokens or () for i in range(token[0] + 1, token[1])}
     mentions = []
     for mention in standoff.mentions or ():
-        start, end = mention.start, mention.end
-        if start in around or end in around:
-            tally.adjust("mentions", "widened to whole fine tokens", standoff.example(start, end))
-            start, end = around.get(start, (start, end))[0], around.get(end, (start, end))[1]
-        mentions.append(mention._replace(start=start, end=end))
+        parts = mention.parts or (mention.bounds,)
+        wide = [(around.get(a, (a, b))[0], around.get(b, (a, b))[1]) for a, b in parts]
+        if tuple(wide) != parts:
+            example = standoff.example(*mention.bounds)
+            tally.adjust("mentions", "widened to whole fine tokens", example)
+        joined = join_parts(standoff.text, wide) or parts
+        mentions.append(mention._replace(start=joined[0][0], end=joined[-1][1], parts=joined))
     return replace(standoff, mentions=mentions)
 
 
@@ -89,29 +97,26 @@ def _unpack(path: Path, encoding: str) -> str:
     raise InputError("the archive holds no .xml file", path)
 
 
-def _standoffs(sentences: list[_Sentence], path: Path, tally: Tally) -> Iterator[Standoff]:
+def _standoffs(
+    sentences: list[_Sentence], path: Path, tally: Tally, format: str
+) -> Iterator[Standoff]:
     articles: dict[int, list[_Sentence]] = {}
     for sentence in sentences:
         articles.setdefault(sentence.article, []).append(sentence)
     for article in articles.values():
-        yield _standoff(article, path, tally)
+        yield _standoff(article, path, tally, format)
 
 
-def _standoff(sentences: list[_Sentence], path: Path, tally: Tally) -> Standoff:
+def _standoff(sentences: list[_Sentence], path: Path, tally: Tally, format: str) -> Standoff:
     text = _TextBuilder()
-    starts, mentions = [], []
+    starts, mentions = [], list[StandoffMention]()
     for sentence in sentences:
         text.add(" ")
         starts.append(text.length)
-        for term, (start, end) in text.add_element(sentence.element):
-            meaning = term.get("sem", "")
-            example = f"{quote(term.get('lex', meaning))} in {place(path, sentence.line)}"
-            if match := _TYPE.search(meaning):
-                mentions.append(StandoffMention(start, end, match[1]))
-            elif meaning:
-                tally.skip("mentions", "not DNA, RNA, protein, cell_line or cell_type", example)
-            else:
-                tally.skip("mentions", "an untyped part of a coordination", example)
+        terms = dict(text.add_element(sentence.element))
+        for term in terms:
+            where = place(path, sentence.line)
+            mentions += _mentions(term, terms, format == DISCONTINUOUS, where, tally)
     joined = "".join(text.pieces).rstrip()
     return Standoff(
         joined,
@@ -122,6 +127,23 @@ def _standoff(sentences: list[_Sentence], path: Path, tally: Tally) -> Standoff:
         path=path,
         line=sentences[0].line,
     )
+
+
+def _mentions(
+    term: Element, terms: dict[Element, CharBounds], has_parts: bool, where: str, tally: Tally
+) -> Iterator[StandoffMention]:
+    meaning = term.get("sem", "")
+    example = f"{quote(term.get('lex', meaning))} in {where}"
+    conjuncts = take_apart(term, terms) if has_parts and meaning.startswith("(") else []
+    if has_parts and meaning.startswith("(") and _TYPE.search(meaning) and not conjuncts:
+        tally.adjust("mentions", "a coordination whose parts are unclear, left whole", example)
+    for own_meaning, parts in conjuncts or [(meaning, (terms[term],))]:
+        if match := _TYPE.search(own_meaning):
+            yield StandoffMention(parts[0][0], parts[-1][1], match[1], parts=parts)
+        elif own_meaning:
+            tally.skip("mentions", "not DNA, RNA, protein, cell_line or cell_type", example)
+        else:
+            tally.skip("mentions", "an untyped part of a coordination", example)
 
 
 class _TextBuilder:

@@ -1,4 +1,4 @@
-"""OntoNotes `.coref` files, read for their appositions."""
+"""OntoNotes `.coref` files, read for their appositions and chains."""
 
 import re
 from bisect import bisect_left
@@ -13,14 +13,15 @@ from spacy_nested.formats.standoff import (
     Standoff,
     StandoffApposition,
     StandoffAttr,
+    StandoffEntity,
     join_sentences,
     place,
 )
 from spacy_nested.formats.tally import Tally
 from spacy_nested.formats.values import as_type
 
-_PIECE = re.compile(r"<(/?)(COREF|TEXT|DOC)\b([^<>]*+)(>?)|(?:(?!</?(?:COREF|TEXT|DOC)\b)\S)++")
-_ATTRIBUTE = re.compile(r'\b(\w++)\s*+=\s*+"([^"]*+)"')
+_PIECE = re.compile(r"<(/?)(COREF|TEXT|DOC)\b([^<>]*)(>?)|(?:(?!</?(?:COREF|TEXT|DOC)\b)\S)+")
+_ATTRIBUTE = re.compile(r'\b(\w+)\s*=\s*"([^"]*)"')
 _NULL = re.compile(r"\*([A-Z?]+\*)?(-[0-9]+)?")
 _ESCAPES = {"-AMP-": "&", "-LAB-": "<", "-RAB-": ">", "-LRB-": "(", "-RRB-": ")"} | {
     "-LSB-": "[",
@@ -64,6 +65,7 @@ def read(path: Path, encoding: str, tally: Tally) -> Iterator[Standoff]:
         standoff.appositions = _leaves(
             _appositions(document, standoff, positions, tally), standoff, tally
         )
+        standoff.entities = _entities(document, standoff, positions, tally)
     yield standoff
 
 
@@ -129,8 +131,6 @@ def _appositions(
     for phrase in document.phrases:
         if phrase.attributes.get("TYPE", "").upper() == "APPOS":
             groups.setdefault((phrase.part, phrase.attributes.get("ID")), []).append(phrase)
-        else:
-            tally.skip("coreference links", "not appositions", place(standoff.path, phrase.line))
     appositions = []
     for phrases in groups.values():
         roles: dict[str, list[CharBounds]] = {"HEAD": [], "ATTRIB": []}
@@ -150,6 +150,22 @@ def _appositions(
             where = place(standoff.path, phrases[0].line)
             tally.skip("appositions", "not one HEAD with at least one ATTRIB", where)
     return appositions
+
+
+def _entities(
+    document: _Document, standoff: Standoff, positions: list[int], tally: Tally
+) -> dict[str, StandoffEntity]:
+    """Members have no types, and phrases in no chain are unmarked, so none is a mention."""
+    entities: dict[str, StandoffEntity] = {}
+    for phrase in document.phrases:
+        if phrase.attributes.get("TYPE", "").upper() == "APPOS":
+            continue
+        if bounds := _bounds(phrase, standoff, positions):
+            name = f"{phrase.part} {phrase.attributes.get('ID')}"
+            entities.setdefault(name, StandoffEntity()).phrases.append(bounds)
+        else:
+            tally.skip("members of entities", "null elements", place(standoff.path, phrase.line))
+    return entities
 
 
 def _bounds(phrase: _Phrase, standoff: Standoff, positions: list[int]) -> CharBounds | None:

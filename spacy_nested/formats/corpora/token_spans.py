@@ -26,7 +26,8 @@ def read(path: Path, encoding: str, tally: Tally) -> Iterator[Standoff]:
         name = identifier(item, "doc_id") or len(documents)
         documents.setdefault(name, []).append((line, item))
     for sentences in documents.values():
-        yield _standoff(sentences, path, tally)
+        with tally.passing_over_bad():
+            yield _standoff(sentences, path, tally)
 
 
 def _standoff(sentences: list[_Sentence], path: Path, tally: Tally) -> Standoff:

@@ -1,40 +1,93 @@
-"""doccano's JSON Lines: `label` triples, or `entities` and `relations`."""
+"""doccano's JSON Lines: `label` triples, `entities` and `relations`, or the older `annotations`.
 
-from collections.abc import Iterator
+Its editor counts UTF-16 units, but offsets that were imported stay in code points. No text is
+quoted, so only the edges of words show which is which.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from spacy_nested.errors import InputError
 from spacy_nested.formats.files import located
 from spacy_nested.formats.json_objects import read_json_objects
-from spacy_nested.formats.standoff import Standoff
+from spacy_nested.formats.standoff import Standoff, place
 from spacy_nested.formats.tally import Tally, quote
-from spacy_nested.formats.tools.regions import Region, Relation, add_regions
+from spacy_nested.formats.tokens import fine_tokens
+from spacy_nested.formats.tools.from_regions import add_regions
+from spacy_nested.formats.tools.members import OUTVOTED
+from spacy_nested.formats.tools.offsets import in_utf16
+from spacy_nested.formats.tools.regions import Region, Relation
 from spacy_nested.formats.values import bounds, each, identifier, optional, other_fields, required
 
-SPAN_KEYS = ("entities", "label", "labels")
+SPAN_KEYS = ("entities", "label", "labels", "annotations")
+UTF16, CODE_POINTS = "doccano-utf16", "doccano-code-points"
+FORMATS = ("doccano", UTF16, CODE_POINTS)
 
 
-def read(path: Path, encoding: str, tally: Tally) -> Iterator[Standoff]:
+@dataclass(frozen=True, slots=True)
+class _Record:
+    """`units` has, for each region that an emoji would shift, the ways of counting that fit it."""
+
+    standoff: Standoff
+    regions: list[Region] | None
+    relations: list[Relation]
+    units: dict[int, set[str]]
+
+    def shown_units(self) -> set[str]:
+        """Those that alone fit some region."""
+        return {unit for units in self.units.values() if len(units) == 1 for unit in units}
+
+
+def read(path: Path, encoding: str, tally: Tally, unit: str | None = None) -> Iterator[Standoff]:
+    records = []
     for line, item in read_json_objects(path, encoding, tally):
-        with located(path, line):
-            text_key = "data" if "data" in item and "text" not in item else "text"
-            key = next((key for key in SPAN_KEYS if item.get(key) is not None), None)
-            fields = other_fields(item, text_key, key or "", "relations")
-            standoff = Standoff(required(item, text_key, str), identifier(item), fields=fields)
-            standoff.path, standoff.line = path, line
-            if key:
-                regions = [_region(span) for span in required(item, key, list)]
-                relations = [_relation(link) for link in each(item, "relations", dict)]
-                add_regions(standoff, regions, relations, tally)
-        yield standoff
+        with tally.passing_over_bad(), located(path, line):
+            records.append(_record(item, path, line, tally))
+    in_file = {unit for record in records for unit in record.shown_units()}
+    for record in records:
+        standoff = record.standoff
+        with tally.passing_over_bad(), located(path, standoff.line):
+            if record.regions is not None:
+                regions = list(_in_code_points(record, unit, in_file, tally))
+                add_regions(standoff, regions, record.relations, tally)
+            yield standoff
 
 
-def _region(span: Any) -> Region:
+def _record(item: dict[str, Any], path: Path, line: int, tally: Tally) -> _Record:
+    text_key = "data" if "data" in item and "text" not in item else "text"
+    key = next((key for key in SPAN_KEYS if item.get(key)), None)
+    key = key or next((key for key in SPAN_KEYS if item.get(key) is not None), None)
+    fields = other_fields(item, text_key, key or "", "relations")
+    text = required(item, text_key, str)
+    standoff = Standoff(text, identifier(item), fields=fields, path=path, line=line)
+    if key is None:
+        return _Record(standoff, None, [], {})
+    spans = _of_one_member(required(item, key, list), place(path, line), tally)
+    regions = [_region(span, tally) for span in spans]
+    relations = [_relation(link) for link in each(item, "relations", dict)]
+    return _Record(standoff, regions, relations, _fitting_units(text, regions))
+
+
+def _of_one_member(spans: list[Any], where: str, tally: Tally) -> list[Any]:
+    members = [str(span.get("user")) if isinstance(span, dict) else "None" for span in spans]
+    chosen = [member for member, _ in Counter(members).most_common(1)]
+    kept = [span for span, member in zip(spans, members, strict=True) if member in chosen]
+    if len(kept) < len(spans):
+        tally.skip("mentions", OUTVOTED, where, len(spans) - len(kept))
+    return kept
+
+
+def _region(span: Any, tally: Tally) -> Region:
     if isinstance(span, list) and len(span) == 3:
         span = dict(zip(("start_offset", "end_offset", "label"), span, strict=True))
     if not isinstance(span, dict):
         raise InputError(f"a span should be [start, end, label], not {quote(span)}")
+    if type(span.get("label")) is int:
+        tally.warn("doccano wrote the ids of labels. Name them with --label-map 1=PER,2=ORG.")
+        span = span | {"label": str(span["label"])}
     found = bounds(span, "start_offset", "end_offset")
     return Region(identifier(span) or "", found, required(span, "label", str))
 
@@ -42,3 +95,46 @@ def _region(span: Any) -> Region:
 def _relation(link: dict[str, Any]) -> Relation:
     label = optional(link, "type", str) or ""
     return Relation(label, str(link.get("from_id")), str(link.get("to_id")))
+
+
+def _fitting_units(text: str, regions: list[Region]) -> dict[int, set[str]]:
+    convert = in_utf16(text)
+    shifted = {i: one for i, one in enumerate(regions) if one.moved(convert).bounds != one.bounds}
+    tokens = fine_tokens(text) if shifted else []
+    starts, ends = {start for start, _ in tokens}, {end for _, end in tokens}
+
+    def fits(region: Region, convert: Callable[[int], int]) -> bool:
+        start, end = region.bounds
+        splits_a_pair = any(convert(edge) == convert(edge + 1) for edge in (start, end))
+        return convert(start) in starts and convert(end) in ends and not splits_a_pair
+
+    ways = {UTF16: convert, CODE_POINTS: int}
+    return {
+        index: {unit for unit, way in ways.items() if fits(region, way)}
+        for index, region in shifted.items()
+    }
+
+
+def _in_code_points(
+    record: _Record, stated: str | None, in_file: set[str], tally: Tally
+) -> Iterator[Region]:
+    """Unless the unit is stated, the span decides, then its record, then its file."""
+    standoff, convert = record.standoff, in_utf16(record.standoff.text)
+    in_record = record.shown_units()
+    for index, region in enumerate(record.regions or ()):
+        if index not in record.units:
+            yield region
+            continue
+        evidence = (record.units[index], in_record or in_file)
+        unit = stated or next((min(units) for units in evidence if len(units) == 1), None)
+        moved = region.moved(convert)
+        if unit is None:
+            first, second = (quote(standoff.text[slice(*one.bounds)]) for one in (moved, region))
+            raise InputError(
+                f"span {region.bounds[0]}-{region.bounds[1]} is {first} if an emoji counts twice, "
+                f"as in doccano's editor, and {second} if once, as in offsets that were imported; "
+                f"pass --format {UTF16} or --format {CODE_POINTS}"
+            )
+        if unit == UTF16:
+            tally.adjust("mentions", "offsets read as UTF-16", standoff.example(*moved.bounds))
+        yield moved if unit == UTF16 else region

@@ -3,7 +3,7 @@
 import tarfile
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, cast
 
 from spacy_nested.errors import InputError
 from spacy_nested.formats.conversion.splits import SPLITS, find_splits
@@ -73,9 +73,12 @@ def _extract(archive: Path, part: str, output: Path) -> None:
         with tarfile.open(archive) as tar:
             for member in tar:
                 inside_repository = Path(*Path(member.name).parts[1:])
-                if inside_repository.is_relative_to(part):
-                    name = output.name / inside_repository.relative_to(part)
-                    tar.extract(member.replace(name=str(name)), output.parent, filter="data")
+                is_wanted = inside_repository.is_relative_to(part) and member.isfile()
+                # Python before 3.11.4 has no extraction filters.
+                if is_wanted and ".." not in inside_repository.parts:
+                    target = output / inside_repository.relative_to(part)
+                    target.parent.mkdir(parents=True, exist_ok=True)
+                    target.write_bytes(cast(IO[bytes], tar.extractfile(member)).read())
     except (tarfile.TarError, EOFError) as error:
         cause = f"is damaged ({error}). Delete it and run `spacy project assets` again."
         raise InputError(cause, archive) from None
