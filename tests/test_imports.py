@@ -22,7 +22,7 @@ LAYERS = [
     {"bundled", "threads"},
     {"errors"},
 ]
-HEAVY = {"build", "inflect", "nltk", "onnx", "onnxruntime", "pandas", "pyspark", "transformers"}
+HEAVY = {"build", "inflect", "nltk", "onnxruntime", "pandas", "pyspark", "transformers"}
 
 
 def files_of(part):

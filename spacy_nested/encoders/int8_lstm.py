@@ -11,10 +11,10 @@ from itertools import product
 
 import numpy as np
 import torch
-from onnx import GraphProto, TensorProto, helper, numpy_helper
+from onnxruntime import InferenceSession
 from torch import nn
 
-from spacy_nested.encoders.int8 import FUSED, open_session, run_on_threads
+from spacy_nested.encoders.onnx_graph import Graph, run_on_threads
 from spacy_nested.encoders.rounding import PRODUCT_LEVELS, round_rows
 from spacy_nested.encoders.windows import WindowGroup
 
@@ -56,7 +56,7 @@ class Int8Layers:
 class _Direction:
     def __init__(self, lstm: nn.LSTM):
         self.width = lstm.hidden_size
-        self.session = open_session(_build_graph(lstm))
+        self.session = _open_session(lstm)
         self.first_state = np.pad(_EXTREMES, (self.width, 0))
 
     def __call__(
@@ -68,7 +68,7 @@ class _Direction:
         outputs[rows] = self.session.run(None, feed)[0][:, 0, :, : self.width]
 
 
-def _build_graph(lstm: nn.LSTM) -> GraphProto:
+def _open_session(lstm: nn.LSTM) -> InferenceSession:
     units = lstm.hidden_size + len(_EXTREMES)
 
     def by_gate(weights: torch.Tensor) -> np.ndarray:
@@ -86,14 +86,9 @@ def _build_graph(lstm: nn.LSTM) -> GraphProto:
     bias[-1, lstm.hidden_size :] *= _EXTREMES
     constants["bias"] = np.pad(bias.reshape(1, -1), ((0, 0), (0, bias.size)))
 
+    graph = Graph("inputs", "hidden", "cell")
+    for name, array in constants.items():
+        graph.constant(name, array)
     arguments = ["inputs", "ih", "hh", "bias", "", "hidden", "cell", ""]
     arguments += ["ih.scales", "zeros", "hh.scales", "zeros"]
-    node = helper.make_node(
-        "DynamicQuantizeLSTM", arguments, ["states"], domain=FUSED, hidden_size=units
-    )
-    inputs, outputs = (
-        [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in names]
-        for names in (["inputs", "hidden", "cell"], ["states"])
-    )
-    tensors = [numpy_helper.from_array(array, name) for name, array in constants.items()]
-    return helper.make_graph([node], "lstm", inputs, outputs, tensors)
+    return graph.open_session(*graph.apply("DynamicQuantizeLSTM", arguments, hidden_size=units))

@@ -46,9 +46,12 @@ class EncoderShim(Shim):
     # A device of torch's on which to predict in float, whatever thinc's own device is.
     float_device: str | None = None
 
-    def __init__(self, name: str, window: int, context: int, dropout: float):
+    def __init__(
+        self, name: str, window: int, context: int, dropout: float, bfloat16: bool = False
+    ):
         super().__init__(None)
         self.name, self.window, self.context, self.dropout = name, window, context, dropout
+        self.bfloat16 = bfloat16
         self.shape: Shape | None = None
         self.tokenizer_json = ""
         # None once training has moved them: the torch module has them then.
@@ -84,6 +87,9 @@ class EncoderShim(Shim):
         if self.is_int8 and not is_train and get_torch_default_device().type == "cpu":
             return torch.from_numpy(self._runtime("int8", self._build_int8)(pieces))
         module = module_of(self.torch_shim, training=is_train)
+        if is_train and self.bfloat16:
+            with torch.enable_grad(), torch.autocast(self.torch_shim.device.type, torch.bfloat16):
+                return module(pieces).float()
         with torch.set_grad_enabled(is_train):
             return module(pieces)
 
@@ -150,12 +156,13 @@ def build_pretrained_encoder(
     window: int = 192,
     context: int = 16,
     dropout: float = 0.1,
+    bfloat16: bool = False,
 ) -> Model[list[Doc], list[Floats2d]]:
     """`name` is a model on Hugging Face or its folder, which only `initialize` reads.
 
     `width` is checked against the model's, so that listeners can refer to it. `depth` keeps
     only that many of its layers. `window` and `context` count word pieces, and can change after
-    training.
+    training. `bfloat16` trains faster on hardware that has such products, and slower elsewhere.
     """
     if window < 2 or context < 0:
         raise PipelineError(
@@ -163,7 +170,7 @@ def build_pretrained_encoder(
             "and a `context` of 0 or more."
         )
     survive_forks()
-    shim = EncoderShim(name, window, context, dropout)
+    shim = EncoderShim(name, window, context, dropout, bfloat16)
     return Model(
         _NAME,
         partial(forward_in_batches, _forward),

@@ -54,6 +54,19 @@ def test_a_token_is_the_mean_of_the_pieces_that_transformers_gives(tmp_path, fam
     assert found == pytest.approx(np.stack([states[1:3].mean(0), states[3]]), abs=1e-4)
 
 
+def test_bfloat16_rounds_training_a_little_and_prediction_not_at_all(checkpoint):
+    docs, found = [NLP(TEXTS[0])], []
+    for bfloat16 in (False, True):
+        model = encoder(checkpoint, dropout=0.0, bfloat16=bfloat16)
+        (vectors,), backprop = model.begin_update(docs)
+        backprop([np.ones_like(vectors) * np.arange(32, dtype="float32")])
+        gradient = model.shims[0].torch_shim._model.blocks[0].expand.weight.grad.numpy()
+        found.append((model.predict(docs)[0], gradient))
+    (predicted, exact), (also_predicted, rounded) = found
+    assert np.array_equal(predicted, also_predicted)
+    assert 0 < np.linalg.norm(rounded - exact) < 0.1 * np.linalg.norm(exact)
+
+
 def test_int8_is_close_to_float_and_ignores_its_neighbours(checkpoint):
     model, docs = encoder(checkpoint, window=6, context=2), list(NLP.pipe(TEXTS))
     exact = np.concatenate(model.predict(docs))
@@ -77,7 +90,7 @@ def test_a_quantized_encoder_trains_on_in_float(checkpoint):
     quantize(model)
     optimizer, first = Adam(0.01), model.predict(docs)[0][:, 0]
     for _ in range(5):
-        (vectors,), backprop = model.begin_update(docs)
+        _, backprop = model.begin_update(docs)
         backprop([-np.eye(1, 32, dtype="float32").repeat(3, 0)])
         model.finish_update(optimizer)
     loaded = build_pretrained_encoder(checkpoint).from_bytes(model.to_bytes())
