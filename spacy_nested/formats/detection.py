@@ -60,7 +60,7 @@ def find_files(
         format = format or _folder_format(path, files, encoding, tally)
         return format, _folder_files(path, files, format, tally)
     path = _annotation_file(path, format)
-    format = format or _detect(path, encoding, _trial(tally))
+    format = format or _detect(path, encoding, _trial(tally), empty_json="jsonl")
     if format is None:
         raise InputError(f"cannot tell the format; {_ASK}", path)
     return format, [path]
@@ -133,9 +133,10 @@ def _trial(tally: Tally) -> Tally:
     return Tally(on_bad=tally.on_bad and (lambda error: None))
 
 
-def _detect(path: Path, encoding: str, trial: Tally) -> str | None:
+def _detect(path: Path, encoding: str, trial: Tally, empty_json: str | None = None) -> str | None:
+    """A JSON file without records says nothing of its folder's format."""
     if _has_suffix(path, *_JSON):
-        return _json_format(path, encoding, trial)
+        return _json_format(path, encoding, trial, empty_json)
     if _has_suffix(path, *_COLUMNS):
         return _column_format(path, encoding)
     if _has_suffix(path, ".ann"):
@@ -146,15 +147,16 @@ def _detect(path: Path, encoding: str, trial: Tally) -> str | None:
     return next((name for name, ends in SUFFIXES.items() if _has_suffix(path, *ends)), None)
 
 
-def _json_format(path: Path, encoding: str, trial: Tally) -> str | None:
+def _json_format(path: Path, encoding: str, trial: Tally, if_empty: str | None) -> str | None:
     """By the first record that shows it, since the first few may have no annotations."""
-    format: str | None = "jsonl"
+    have_text = set()
     for _, item in read_json_objects(path, encoding, trial):
         if found := _record_format(item):
             return found
-        if "text" not in item:
-            format = None
-    return format
+        have_text.add("text" in item)
+    if not have_text:
+        return if_empty
+    return "jsonl" if all(have_text) else None
 
 
 def _record_format(item: dict[str, Any]) -> str | None:

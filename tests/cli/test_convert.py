@@ -69,3 +69,25 @@ def test_a_wrong_call_exits_with_2_and_writes_nothing(arguments, tmp_path, monke
     monkeypatch.chdir(tmp_path)
     assert convert(SAMPLES / "jsonl", *arguments.split()).exit_code == 2
     assert not any(tmp_path.iterdir())
+
+
+def test_bad_records_are_listed_and_counted_last(tmp_path):
+    (source := tmp_path / "a.jsonl").write_text('{"text": 1984}\n{"text": "a", "spans": []}')
+    result = convert(source, SAMPLES / "brat", tmp_path / "out.spacy", "--skip-bad")
+    assert result.stderr.startswith(f'Warning: Passed over {source}:1: "text" should be a string')
+    assert result.stdout.startswith("Mentions in jsonl and brat: 8 read, 8 kept")
+    assert result.stdout.endswith("Passed over 1 bad record.\n")
+
+
+def test_a_wildcard_without_an_output_overwrites_no_input(tmp_path):
+    files = [tmp_path / f"{name}.jsonl" for name in "abc"]
+    for file in files:
+        file.write_text('{"text": "old"}')
+    assert convert(*files).exit_code == 2
+    assert files[-1].read_text() == '{"text": "old"}'
+
+
+def test_a_huge_set_of_labels_brings_a_warning(tmp_path):
+    records = [{"text": "a", "label": [[0, 1, f"id{number}"]]} for number in range(201)]
+    (source := tmp_path / "a.json").write_text(json.dumps(records))
+    assert "Warning: There are 201 labels" in convert(source, tmp_path / "a.spacy").stdout

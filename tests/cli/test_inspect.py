@@ -119,3 +119,19 @@ def test_a_corpus_of_only_ents_is_pointed_to_convert(tmp_path):
     doc.ents = [doc.char_span(0, 3, "PER")]
     DocBin(docs=[doc]).to_disk(path := tmp_path / "a.spacy")
     assert "--from-ents" in inspect(path).stderr
+
+
+def test_skipped_gold_lowers_the_ceiling_and_parts_and_chains_are_counted(tmp_path):
+    (tmp_path / "a.txt").write_text("muscle pain and fatigue")
+    spans = ["T1\tS 0 11\tmuscle pain", "T2\tS 0 6;16 23\tmuscle fatigue", "T3\tS 99\tx"]
+    (ann := tmp_path / "a.ann").write_text("\n".join([*spans, "*\tCoreference T1 T2"]))
+    result = inspect(ann, "--skip-bad", "--output", tmp_path / "counts.json")
+    assert {
+        "Gold that could not be read 1",
+        "discontinuous 1",
+        "with several mentions 1",
+        "nested_mentions 80.0",
+        "A flat tagger 50.0",
+    } <= set(lines_of(result))
+    counts = json.loads((tmp_path / "counts.json").read_text())["a"]
+    assert (counts["skipped"], counts["best_f"]["spacy_tokenizer"]["nested_mentions"]) == (1, 0.8)

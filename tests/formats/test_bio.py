@@ -45,3 +45,30 @@ def test_a_white_space_token_is_counted_and_its_tag_is_no_word(save):
 def test_a_bad_line_is_refused(save, line, cause):
     with pytest.raises(InputError, match=rf"a\.bio:3: {cause}"):
         read_one(save("a.bio", f"a O\nb O\n{line}\n"))
+
+
+@pytest.mark.parametrize(
+    "text", ["We _ O O\nsaw _ O O\nNew York _ O B-LOC\n", "We P O\nsaw V O\nNew York N B-LOC\n"]
+)
+def test_a_space_inside_a_word_is_named_unless_tabs_divide_the_columns(save, text):
+    with pytest.raises(InputError, match=r"a\.bio:3: "):
+        read_one(save("a.bio", text))
+    tabbed = text.replace(" ", "\t").replace("New\tYork", "New York")
+    assert labelled(read_one(save("a.bio", tabbed))) == [("New York", "LOC")]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.iob2", "# text = Ann ran\n1\tAnn\tB-PER\t-\tkim\n2\tran\tO\t-\t-\n"),
+        (
+            "a.tsv",
+            "TOKEN\tNE-COARSE-LIT\tNE-NESTED\tNEL-LIT\tMISC\n# hipe2022:document_id = d\n"
+            "Ann\tB-PER\tO\tQ7\t_\nran\tO\tO\t_\tEndOfSentence\n",
+        ),
+    ],
+    ids=["UNER", "HIPE"],
+)
+def test_a_header_and_columns_after_the_tags_are_passed_over(save, name, text):
+    doc = read_one(save(name, text))
+    assert (doc.text, labelled(doc)) == ("Ann ran", [("Ann", "PER")])

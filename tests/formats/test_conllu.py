@@ -2,8 +2,8 @@ import pytest
 
 from spacy_nested.annotations import has_appositions
 from spacy_nested.errors import InputError
-from spacy_nested.formats import doc_id
-from tests.formats.helpers import SAMPLES, apposed, heads, labelled, read_counted, read_one
+from spacy_nested.formats import doc_id, skipped_gold
+from tests.formats.helpers import SAMPLES, apposed, chains, heads, labelled, read_counted, read_one
 
 GUM = "# global.Entity = GRP-etype-minspan-link\n"
 COREFUD = "# global.Entity = eid-etype-head-other\n"
@@ -56,6 +56,27 @@ def test_the_head_field_counts_empty_nodes(save):
     (doc,), counts = read_counted(save("a.conllu", COREFUD, *rows, row(2, "dog", "Entity=e1)")))
     assert (labelled(doc), heads(doc)) == ([("the dog", "p")], ["dog"])
     assert counts == {"mentions: only on empty nodes": 1}
+
+
+def test_parts_make_one_mention_and_a_missing_part_is_skipped_gold(save):
+    text = sentence("muscle/(e1[1/2]-s-1)(e2[1/2]-s-1) pain and fatigue/(e1[2/2]-s-1)")
+    doc = read_one(save("a.conllu", COREFUD, text))
+    assert [[part.text for part in span._.parts] for span in doc.spans["sc"]] == [
+        ["muscle", "fatigue"]
+    ]
+    assert skipped_gold(doc) == 1
+
+
+def test_the_entitys_id_is_found_by_name(save):
+    text = sentence("Ann/(p-1 Lee/1) saw Bo/(p-2) and/(x-3 herself/(p-1)x-3)")
+    doc = read_one(save("a.conllu", "# global.Entity = etype-eid\n", text))
+    assert chains(doc) == [["Ann Lee", "herself"], ["Bo"], ["and herself"]]
+
+
+def test_a_document_whose_words_are_blanked_is_skipped(save):
+    parts = ["# newdoc id = a\n", GUM, sentence("___/(1-p-1-sgl) _"), "\n# newdoc id = b\n"]
+    (doc,), counts = read_counted(save("a.conllu", *parts, row(1, "y")))
+    assert (doc_id(doc), counts) == ("b", {"documents: every word is blanked": 1})
 
 
 def test_appos_pairs_with_the_nearest_and_then_longest_earlier_mention(save):

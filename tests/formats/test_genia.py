@@ -59,3 +59,17 @@ def test_the_benchmark_is_cut_by_sentence_and_keeps_whole_fine_tokens(save, tmp_
 def test_bad_xml_is_refused_with_its_line(save, text, message):
     with pytest.raises(InputError, match=message):
         read_one(save("a.xml", text))
+
+
+@pytest.mark.parametrize(
+    ("pieces", "expected"),
+    [
+        ("<cons>B</cons> and <cons>T</cons> <cons>cells</cons>", [["B", "cells"], ["T cells"]]),
+        ("<cons>IL</cons><cons>-2</cons><w>/</w><cons>-4</cons>", [["IL", "-4"], ["IL-2"]]),
+        ("B and T cells", [["B and T cells"]]),
+    ],
+)
+def test_coordinations_can_be_taken_apart(save, pieces, expected):
+    path = save("a.xml", f'<sentence><cons sem="(AND G#DNA G#DNA)">{pieces}</cons></sentence>')
+    doc = read_one(path, format="genia-discontinuous")
+    assert [[part.text for part in span._.parts] for span in doc.spans["sc"]] == expected

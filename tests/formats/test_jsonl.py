@@ -5,7 +5,7 @@ import pytest
 from spacy_nested.annotations import has_appositions
 from spacy_nested.errors import InputError
 from spacy_nested.formats import doc_to_json
-from tests.formats.helpers import SAMPLES, labelled, read_counted, read_one
+from tests.formats.helpers import SAMPLES, chains, labelled, read_counted, read_one
 
 
 def span(start, end, label="X", **others):
@@ -82,3 +82,24 @@ def test_a_bad_span_is_refused_with_its_line(save, bad, cause):
     path = save("a.jsonl", {"text": "fine"}, "\n", {"text": "one two", "spans": [bad]})
     with pytest.raises(InputError, match=rf"a\.jsonl:3: {cause}"):
         read_counted(path)
+
+
+def test_a_manual_task_that_was_accepted_without_spans_has_no_mentions(save):
+    record = {"text": "a", "answer": "accept", "_view_id": "ner_manual", "_input_hash": 1}
+    assert labelled(read_one(save("a.jsonl", record))) == []
+
+
+def test_binary_answers_on_one_text_make_one_document(save):
+    records = [
+        {"text": "a b c", "spans": [span(start, start + 1)], "answer": answer, "_input_hash": 1}
+        for start, answer in [(0, "accept"), (2, "reject"), (4, "accept")]
+    ]
+    assert labelled(read_one(save("a.jsonl", *records))) == [("a", "X"), ("c", "X")]
+
+
+def test_entities_are_read_and_those_of_a_tweet_pass_through(save):
+    spans, links = [span(0, 1), span(2, 3)], {"urls": []}
+    ours = {"text": "a b", "spans": spans, "entities": [{"mentions": spans}]}
+    first, second = read_counted(save("a.jsonl", ours, ours | {"entities": links}))[0]
+    assert (chains(first), chains(second)) == ([["a", "b"]], [])
+    assert doc_to_json(second)["entities"] == links

@@ -12,9 +12,11 @@ from spacy.tokens import DocBin
 
 from spacy_nested.errors import InputError
 from spacy_nested.formats import doc_to_json, read_docs
+from spacy_nested.formats.conversion.convert import Options, convert_corpus
 from spacy_nested.formats.detection import SUFFIXES
 from spacy_nested.formats.reading import READERS
-from tests.formats.helpers import SAMPLES, apposed, heads, kinds, labelled, read_one
+from spacy_nested.formats.writing import OUTPUT_SUFFIXES
+from tests.formats.helpers import SAMPLES, apposed, chains, heads, kinds, labelled, read_one
 
 ALL = sorted(folder.name for folder in SAMPLES.iterdir())
 IN_JSON = [name for name in ALL if any((SAMPLES / name).glob("*.json*"))]
@@ -187,3 +189,13 @@ def test_wrong_json_values_are_read_or_refused_with_our_error(name, random, save
     else:
         parent[key] = random.choice(WRONG)
     assert_read_or_refused(save("damaged.json", items))
+
+
+@pytest.mark.parametrize("name", ["ace", "conllu", "litbank", "ontonotes"])
+@pytest.mark.parametrize("to", OUTPUT_SUFFIXES)
+def test_chains_are_read_and_survive_every_output(name, to, tmp_path):
+    original = chains(read_one(SAMPLES / name))
+    assert original[0][0].startswith("Irène Curie")
+    assert original[0][-1] == "her"
+    convert_corpus(SAMPLES / name, output := tmp_path / f"a{OUTPUT_SUFFIXES[to]}", Options(to=to))
+    assert chains(read_one(output)) == original

@@ -60,6 +60,7 @@ def _widen(standoff: Standoff, tally: Tally) -> Standoff:
     mentions = []
     for mention in standoff.mentions or ():
         parts = mention.parts or (mention.bounds,)
+        parts = join_parts(standoff.text, parts) if len(parts) > 1 else parts
         wide = [(around.get(a, (a, b))[0], around.get(b, (a, b))[1]) for a, b in parts]
         if tuple(wide) != parts:
             example = standoff.example(*mention.bounds)

@@ -146,9 +146,15 @@ def _relations(layer: Layer, base: str, rows: list[TokenRow], ids: _Ids) -> Iter
                 raise InputError(f"the relation from {quote(origin)} lacks a span", line=row.line)
             stated = [value for value, _ in map(_split_number, values) if value != _UNSET]
             label = unescape(stated[0]) if stated else layer.short_name
-            yield Relation(label, ids[keys[0]], ids[keys[1]], line=row.line)
-            if is_coreference(layer.short_name) and label.lower() in (APPOS, APPOSITION, "ana"):
-                yield Relation(COREFERENCE, ids[keys[0]], ids[keys[1]], line=row.line)
+            for name in _meanings(label, layer):
+                yield Relation(name, ids[keys[0]], ids[keys[1]], line=row.line)
+
+
+def _meanings(label: str, layer: Layer) -> list[str]:
+    """In a layer of coreference, a label tells the kind of link. Bridging joins two entities."""
+    if not is_coreference(layer.short_name) or label.lower().startswith("bridg"):
+        return [label]
+    return [COREFERENCE, label] if label.lower() in (APPOS, APPOSITION) else [COREFERENCE]
 
 
 def _chain_links(layer: Layer, rows: list[TokenRow], regions: list[Region]) -> list[Relation]:
