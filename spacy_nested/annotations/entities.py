@@ -29,6 +29,7 @@ from spacy_nested.annotations.groups import (
 )
 from spacy_nested.annotations.layers import Layer, move_row, place_row
 from spacy_nested.annotations.mentions import get_name
+from spacy_nested.english.name_matching import spell_name
 
 _ENTITY_MARKER, _DESCRIPTIONS_MARKER = f"{PREFIX}entity", f"{PREFIX}descriptions"
 
@@ -79,12 +80,12 @@ class Entity:
 
     def _naming(self) -> Naming:
         named = [
-            (" ".join(name.text.split()), span.label_)
+            (spell_name(name.text), span.label_)
             for span in self.mentions
             if (name := get_name(span)) is not None
         ]
         names = Counter(name for name, _ in named)
-        fullest = max(names, key=lambda name: (name.count(" "), len(name), names[name]), default="")
+        fullest = max(names, key=lambda name: (name.count(" "), names[name], len(name)), default="")
         # Of equally common labels the first wins, and the fullest name is the best evidence.
         named.sort(key=lambda pair: pair[0] != fullest)
         labels = Counter([label for _, label in named] or [span.label_ for span in self.mentions])

@@ -7,11 +7,10 @@ from spacy.tokens import Doc, Span
 
 from spacy_nested.annotations import Entity, Mention, get_appositions
 from spacy_nested.coreference.alignment import JOINING_KINDS, MentionFinder
-from spacy_nested.coreference.clusters import Cluster, Clustering
+from spacy_nested.coreference.clusters import Cluster
 from spacy_nested.coreference.descriptions import find_predicates
 from spacy_nested.coreference.evidence.table import MentionTable
-from spacy_nested.coreference.linking import link_antecedents, link_appositions, measure_agreement
-from spacy_nested.coreference.merging import link_names
+from spacy_nested.coreference.linking import link, measure_agreement
 from spacy_nested.coreference.network import Antecedents
 
 _DESCRIBING_KINDS = ("description", "title", "age")
@@ -29,13 +28,8 @@ def assemble(
     attributes = [
         found for at, doc in enumerate(docs) for found in _read_attrs(table, mentions[at], at, doc)
     ]
-    clustering = Clustering(table)
-    link_appositions(
-        clustering,
-        [(head, attr, span.label_) for head, attr, span in attributes if attr is not None],
-    )
-    link_antecedents(clustering, antecedents, threshold)
-    link_names(clustering, table)
+    apposed = [(head, attr, span.label_) for head, attr, span in attributes if attr is not None]
+    clustering = link(table, apposed, antecedents, threshold)
 
     spans = [spans[source] for source in table.sources.tolist()]
     described = [(head, span) for head, _, span in attributes if span.label_ in _DESCRIBING_KINDS]

@@ -1,70 +1,103 @@
 """Entities while they are being built, and the guards that keep two of them apart."""
 
-from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
 
 from spacy_nested.coreference.evidence.cues import Agreement
 from spacy_nested.coreference.evidence.table import MentionTable
-from spacy_nested.english.name_matching import Name, NameMatch, match_names
+from spacy_nested.english.name_matching import Name, NameMatch, match_honorifics, match_names
 
-_GENDERS = {Agreement.MALE: 1, Agreement.HE: 1, Agreement.FEMALE: -1, Agreement.SHE: -1}
+# By agreement: positive for a man and negative for a woman.
+GENDERS = np.zeros(len(Agreement))
+GENDERS[[Agreement.MALE, Agreement.HE]], GENDERS[[Agreement.FEMALE, Agreement.SHE]] = 1, -1
 # One stray pronoun against another keeps nothing apart. An honorific, or a second pronoun, does.
 _FIRM_GENDER = 2
-_MAX_NAMES = 12
+_MAX_FORMS = 12
+_PLACE_AND_BODY = {"place", "organization"}
+
+
+class Form(NamedTuple):
+    """One way of naming something in one document. The honorific may be ""."""
+
+    doc: int
+    name: Name
+    label: str
+    honorific: str
 
 
 class Cluster:
-    """Rows of a `MentionTable`. `gender` is positive for a man and negative for a woman."""
+    """Rows of a `MentionTable`. `forms` counts the uses of each name, and `usual` has the most."""
 
-    __slots__ = ("gender", "named_labels", "names", "rows")
+    __slots__ = ("forms", "gender", "rows", "usual")
 
-    def __init__(self, row: int, gender: int, name: Name | None, label: str):
+    def __init__(self, row: int, gender: float, form: Form | None):
         self.rows = [row]
         self.gender = gender
-        self.names = {name: 1} if name else None
-        self.named_labels = frozenset([label] if name else [])
+        self.forms = {form: 1} if form else {}
+        self.usual = form
 
     def compare(self, other: "Cluster", *, as_aliases: bool = False) -> NameMatch:
         """`as_aliases` says that the text gives one as another name of the other."""
-        if self.gender * other.gender <= -_FIRM_GENDER:
+        if self.has_other_gender(other):
             return NameMatch.CONFLICT
-        if not (self.names and other.names):
+        if not (self.usual and other.usual):
             return NameMatch.RELATED
-        if {"place", "organization"} <= self.named_labels | other.named_labels:
+        labels = {self.usual.label, other.usual.label}
+        if labels == _PLACE_AND_BODY and not as_aliases:
             return NameMatch.CONFLICT
-        if other.names.keys() <= self.names.keys() or self.names.keys() <= other.names.keys():
+        if not match_honorifics(self.honorific, other.honorific):
+            return NameMatch.CONFLICT
+        own, theirs = ({form.name for form in side.forms} for side in (self, other))
+        if own <= theirs or theirs <= own:
             return NameMatch.RELATED
-        are_people = "person" in self.named_labels and "person" in other.named_labels
         matches = {
-            (own, theirs): match_names(own, theirs, are_people=are_people)
-            for own in self.names
-            for theirs in other.names
+            (first, second): match_names(first, second, are_people=labels == {"person"})
+            for first in own
+            for second in theirs
         }
         if any(
-            match == NameMatch.CONFLICT and not (as_aliases and own.words[-1] != theirs.words[-1])
-            for (own, theirs), match in matches.items()
+            match == NameMatch.CONFLICT and not (as_aliases and first.words[-1] != second.words[-1])
+            for (first, second), match in matches.items()
         ):
             return NameMatch.CONFLICT
-        # By usual names, or "Miss Reed" would relate "Ann" to "Jane Reed".
-        own, theirs = (Counter(side.names).most_common(1)[0][0] for side in (self, other))
-        worse = min(
-            max(matches[own, name] for name in other.names),
-            max(matches[name, theirs] for name in self.names),
-        )
-        return max(worse, NameMatch.UNRELATED)
+        # By the fullest names, or "the University" would relate Oslo's to Bergen's.
+        fullest = self.fullest, other.fullest
+        is_shared = self.usual.name == other.usual.name and labels == {"person"}
+        return NameMatch.RELATED if is_shared else max(matches[fullest], NameMatch.UNRELATED)
+
+    def has_other_gender(self, other: "Cluster") -> bool:
+        return self.gender * other.gender <= -_FIRM_GENDER
+
+    @property
+    def honorific(self) -> str:
+        """The commonest, or ""."""
+        titled = (form for form in self.forms if form.honorific)
+        commonest = max(titled, key=self.forms.__getitem__, default=None)
+        return commonest.honorific if commonest else ""
+
+    @property
+    def fullest(self) -> Name:
+        return max(self.forms, key=lambda form: (len(form.name.words) > 1, self.forms[form])).name
+
+    @property
+    def n_named(self) -> int:
+        return sum(self.forms.values())
 
 
 class Clustering:
     """`cluster_of` has each row's cluster. At first every mention is alone."""
 
     def __init__(self, table: MentionTable):
-        genders = [
-            _GENDERS.get(agreement, 0) * (_FIRM_GENDER if has_honorific else 1)
-            for agreement, has_honorific in zip(
-                table.agreements.tolist(), table.has_honorific.tolist(), strict=True
-            )
-        ]
-        self.cluster_of = list(map(Cluster, range(len(table)), genders, table.names, table.labels))
+        self.forms: list[Form | None] = [None] * len(table)
+        self.uses: dict[Form, list[int]] = {}
+        for row, (doc, name) in enumerate(zip(table.docs.tolist(), table.names, strict=True)):
+            if name:
+                self.forms[row] = form = Form(doc, name, table.labels[row], table.honorific(row))
+                self.uses.setdefault(form, []).append(row)
+        genders = GENDERS[table.agreements] * np.where(table.has_honorific, _FIRM_GENDER, 1)
+        self.cluster_of = list(map(Cluster, range(len(table)), genders.tolist(), self.forms))
 
     def __iter__(self) -> Iterator[Cluster]:
         return iter(dict.fromkeys(self.cluster_of))
@@ -79,10 +112,11 @@ class Clustering:
             self.cluster_of[row] = first
         first.rows += second.rows
         first.gender += second.gender
-        if second.names:
-            first.named_labels |= second.named_labels
-            first.names = names = first.names or {}
-            for name, count in second.names.items():
-                if name in names or len(names) < _MAX_NAMES:
-                    names[name] = names.get(name, 0) + count
+        if second.forms:
+            forms = first.forms
+            for form, count in second.forms.items():
+                forms[form] = forms.get(form, 0) + count
+            while len(forms) > _MAX_FORMS:
+                del forms[min(reversed(forms), key=forms.__getitem__)]
+            first.usual = max(forms, key=forms.__getitem__)
         return first

@@ -1,10 +1,19 @@
 """From the probabilities of antecedents to clusters."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from operator import itemgetter
 
 import numpy as np
 
-from spacy_nested.coreference.clusters import Cluster, Clustering
+from spacy_nested.coreference.clusters import GENDERS, Cluster, Clustering, Form
+from spacy_nested.coreference.evidence.table import PRONOUN, MentionTable
+from spacy_nested.coreference.namesakes import (
+    find_fuller_forms,
+    link_equal_names,
+    link_shared_names,
+    link_short_names,
+)
 from spacy_nested.coreference.network import Antecedents
 from spacy_nested.english.name_matching import NameMatch
 
@@ -12,43 +21,113 @@ from spacy_nested.english.name_matching import NameMatch
 UNRELATED_NAMES_THRESHOLD = 0.85
 _NEGLIGIBLE = 0.005
 
+# The rows of a HEAD and an ATTR, and the ATTR's kind.
+ApposedRows = tuple[int, int, str]
+# A mention's row, and each likely antecedent's row with its probability.
+Ranking = tuple[int, list[tuple[int, float]]]
 
-def link_appositions(clustering: Clustering, pairs: Iterable[tuple[int, int, str]]) -> None:
-    """`pairs` has the rows of a HEAD and an ATTR, and the ATTR's kind."""
-    for head, attr, kind in pairs:
+
+def link(
+    table: MentionTable, apposed: Iterable[ApposedRows], antecedents: Antecedents, threshold: float
+) -> Clustering:
+    """The surest evidence goes first, so that the guards know most when they judge the weakest."""
+    clustering = Clustering(table)
+    _link_appositions(clustering, apposed)
+    fuller = find_fuller_forms(clustering.uses)
+    shared = link_equal_names(clustering, fuller)
+    _guess_genders(clustering, table, antecedents)
+    rankings = list(_read_rankings(antecedents))
+    _link_mentions(clustering, rankings, set(shared), threshold)
+    _link_named_clusters(clustering, rankings, threshold)
+    link_shared_names(clustering, shared)
+    link_short_names(clustering, fuller)
+    return clustering
+
+
+def _link_appositions(clustering: Clustering, apposed: Iterable[ApposedRows]) -> None:
+    for head, attr, kind in apposed:
         first, second = clustering.cluster_of[head], clustering.cluster_of[attr]
         if first.compare(second, as_aliases=kind == "alias") != NameMatch.CONFLICT:
             clustering.join(first, second)
 
 
-def link_antecedents(clustering: Clustering, antecedents: Antecedents, threshold: float) -> None:
+def _guess_genders(clustering: Clustering, table: MentionTable, antecedents: Antecedents) -> None:
+    """From every "he" and "she" that may follow a name, so that an early error fixes nothing."""
+    votes = GENDERS[table.agreements] * (table.kinds == PRONOUN)
+    weights = (antecedents.probabilities * votes[:, None]).ravel()
+    totals = np.bincount(antecedents.rows.ravel().clip(0), weights, len(table)).tolist()
+    for row in np.flatnonzero(table.is_named & ~table.has_honorific).tolist():
+        clustering.cluster_of[row].gender += totals[row]
+
+
+def _read_rankings(antecedents: Antecedents) -> Iterator[Ranking]:
+    is_likely = antecedents.probabilities > _NEGLIGIBLE
+    rows, probabilities = (column[is_likely].tolist() for column in antecedents)
+    pairs = list(zip(rows, probabilities, strict=True))
+    counts = is_likely.sum(1)
+    anaphors = np.flatnonzero(counts)
+    ends = np.cumsum(counts)[anaphors]
+    for anaphor, start, end in np.stack([anaphors, ends - counts[anaphors], ends], 1).tolist():
+        yield anaphor, pairs[start:end]
+
+
+def _link_mentions(
+    clustering: Clustering, rankings: Iterable[Ranking], shared: Collection[Form], threshold: float
+) -> None:
     """Joins each mention in turn to the likeliest entity that the guards allow, if any.
 
     An entity's probability is the sum over its mentions.
     """
-    is_likely = antecedents.probabilities > _NEGLIGIBLE
-    is_likely &= antecedents.probabilities.sum(1, keepdims=True) >= threshold
-    rows = antecedents.rows[is_likely].tolist()
-    probabilities = antecedents.probabilities[is_likely].tolist()
-    counts = is_likely.sum(1)
-    anaphors = np.flatnonzero(counts)
-    cluster_of, start = clustering.cluster_of, 0
-    for anaphor, end in zip(anaphors.tolist(), np.cumsum(counts)[anaphors].tolist(), strict=True):
+    cluster_of = clustering.cluster_of
+    for anaphor, pairs in rankings:
+        own = cluster_of[anaphor]
         totals: dict[Cluster, float] = {}
-        for at in range(start, end):
-            cluster = cluster_of[rows[at]]
-            totals[cluster] = totals.get(cluster, 0.0) + probabilities[at]
-        start, own = end, cluster_of[anaphor]
+        for row, probability in pairs:
+            totals[cluster_of[row]] = totals.get(cluster_of[row], 0.0) + probability
+        # One link must not join two people who each have a name of their own.
+        keeps_name = own.usual is not None and own.usual not in shared
         for cluster in sorted(totals, key=totals.__getitem__, reverse=True):
             if totals[cluster] < threshold:
                 break
-            if cluster is own:
+            if cluster is own or (keeps_name and cluster.usual):
                 continue
-            match = own.compare(cluster)
-            is_sure = totals[cluster] >= UNRELATED_NAMES_THRESHOLD
-            if match == NameMatch.RELATED or (match == NameMatch.UNRELATED and is_sure):
+            if _may_join(own, cluster, totals[cluster]):
                 clustering.join(cluster, own)
                 break
+
+
+def _link_named_clusters(
+    clustering: Clustering, rankings: Iterable[Ranking], threshold: float
+) -> None:
+    """A cluster's named mentions vote, with the probability that they do not give to itself."""
+    cluster_of = clustering.cluster_of
+    votes: dict[tuple[Cluster, Cluster], float] = defaultdict(float)
+    inward: dict[Cluster, float] = defaultdict(float)
+    for anaphor, pairs in rankings:
+        if not clustering.forms[anaphor]:
+            continue
+        own = cluster_of[anaphor]
+        for row, probability in pairs:
+            if cluster_of[row] is own:
+                inward[own] += probability
+            elif cluster_of[row].usual:
+                votes[own, cluster_of[row]] += probability
+    shares = [
+        (total / max(own.n_named - inward[own], 1), own.rows[0], other.rows[0])
+        for (own, other), total in votes.items()
+    ]
+    for share, *rows in sorted(shares, key=itemgetter(0), reverse=True):
+        first, second = (cluster_of[row] for row in rows)
+        if share < threshold:
+            break
+        if first is not second and _may_join(first, second, share):
+            clustering.join(first, second)
+
+
+def _may_join(first: Cluster, second: Cluster, probability: float) -> bool:
+    match = first.compare(second)
+    is_sure = probability >= UNRELATED_NAMES_THRESHOLD
+    return match == NameMatch.RELATED or (match == NameMatch.UNRELATED and is_sure)
 
 
 def measure_agreement(clustering: Clustering, antecedents: Antecedents) -> np.ndarray:

@@ -116,9 +116,8 @@ class AntecedentRanker(nn.Module):
         )
         coarse_keys, fine_keys = self._keys(mentions)
         kept = min(self.kept, all_candidates.shape[1])
-        found = Antecedents(
-            *(np.empty((len(table), kept), kind) for kind in (np.int32, np.float32))
-        )
+        shape = len(table), kept
+        found = Antecedents(np.empty(shape, np.int32), np.empty(shape, np.float32))
         for run in _runs(len(table)):
             own = all_candidates[run]
             pairs = beside(vectors, _with_labels(compare(run, own), features, run, own))

@@ -6,12 +6,17 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from spacy_nested.english.name_words import words
-from spacy_nested.english.reference_words import HONORIFICS
+from spacy_nested.english.reference_words import HONORIFICS, MALE_HONORIFICS
 
 _WORD = re.compile(r"[^\W_]+")
 _POSSESSIVE = re.compile(r"\s*['’][sS]?$")
+# spaCy's tokenizer splits a dash off only between letters.
+_GLUING_DASH = re.compile(r"""[.,;:!?"”’]{1,3}(?:--|—)["“‘]?|(?:--|—)["“‘]""")
 _EMPTY_WORDS = words("the of and for inc ltd llc plc corp co dr") | HONORIFICS
 _GENERATIONS = words("jr sr ii iii iv")
+_SYNONYMS = dict.fromkeys(("mister", "monsieur", "herr", "signor"), "mr")
+_SYNONYMS |= dict.fromkeys(("madam", "madame", "mme", "frau", "signora"), "mrs")
+_SYNONYMS |= dict.fromkeys(("mademoiselle", "mlle"), "miss")
 _MAX_WORDS = 12
 _CACHED_NAMES = 4096
 # Short forms that are not the start of the full name, as "Chris" is of "Christopher".
@@ -42,9 +47,15 @@ class NameMatch(IntEnum):
     RELATED = 2  # "Tom Reed" and "Reed"
 
 
+def spell_name(text: str) -> str:
+    """On one line, and without the words that a dash has glued to it: "silent.--Elinor"."""
+    pieces = _GLUING_DASH.split(" ".join(text.split()))
+    return next((piece for piece in pieces if piece[:1].isupper()), " ".join(text.split()))
+
+
 @lru_cache(_CACHED_NAMES)
 def parse_name(text: str) -> Name:
-    found = _WORD.findall(_POSSESSIVE.sub("", text))[:_MAX_WORDS]
+    found = _WORD.findall(_POSSESSIVE.sub("", spell_name(text)))[:_MAX_WORDS]
     kept = [word for word in found if word.lower() not in _EMPTY_WORDS] or found or [text]
     if all(len(word) == 1 for word in kept):
         kept = ["".join(kept)]
@@ -61,7 +72,7 @@ def match_names(first: Name, second: Name, *, are_people: bool) -> NameMatch:
     if len(short) == 1 and first.initials and first.initials == second.initials:
         return NameMatch.RELATED
     if not are_people:
-        return NameMatch.RELATED if set(short) <= set(long) else NameMatch.UNRELATED
+        return NameMatch.RELATED if _is_within(short, long) else NameMatch.UNRELATED
     generations = [_GENERATIONS.intersection(name) for name in (short, long)]
     if all(generations) and generations[0] != generations[1]:
         return NameMatch.CONFLICT
@@ -72,6 +83,20 @@ def match_names(first: Name, second: Name, *, are_people: bool) -> NameMatch:
         return NameMatch.RELATED if has_whole_word or is_form else NameMatch.UNRELATED
     is_within = all(any(_is_form_of(own, word) for word in long) for own in short)
     return NameMatch.RELATED if has_whole_word and is_within else NameMatch.CONFLICT
+
+
+def match_honorifics(first: str, second: str) -> bool:
+    """Whether one person can have both. "Mrs Reed" is not "Miss Reed", but may be "Ms Reed"."""
+    first, second = (_SYNONYMS.get(each, each) for each in (first, second))
+    if "ms" in (first, second):
+        return MALE_HONORIFICS.isdisjoint((first, second))
+    return first == second or not (first and second)
+
+
+def _is_within(short: tuple[str, ...], long: tuple[str, ...]) -> bool:
+    """Each word is in the longer name, or has the initials of a run of its words, as "US" may."""
+    initials = "".join(word[0] for word in long)
+    return all(word in long or word in initials for word in short)
 
 
 def _is_form_of(first: str, second: str) -> bool:

@@ -63,6 +63,8 @@ def test_a_doubtful_link_is_left_out():
         "[- Mr <Reed> ] and [- Mrs <Reed> ]",
         "[- <Tom Reed> ] said [- he ] saw [- Ms <Reed> ]",
         "[- Mr <Reed> ] saw [- her ]",
+        "[- Mrs <Reed> ] and [- Miss <Reed> ]",
+        "[- Sir <Tom Reed> ] and [- Mr <Reed> ]",
         "[-:GPE <Chad> ] cheered as [-:ORG <Chad> ] won",
         "[-:place <Chad> ] said [-:place it ] backed [-:organization <Chad> ]",
     ],
@@ -94,6 +96,44 @@ def test_a_surname_that_two_people_use_goes_to_neither():
     line = "[- <Tom Reed> ] , [- <Reed> ] ; [- <Ann Reed> ] , [- <Reed> ] ; [- <Reed> ]"
     doc = resolve(line, {(1, 0): 0.9, (3, 2): 0.9})
     assert chains(doc) == [["Tom Reed", "Reed"], ["Ann Reed", "Reed"], ["Reed"]]
+
+
+def test_a_sister_gets_her_own_surname_although_the_network_prefers_her_brother():
+    line = "[- <Tom Reed> ] and [- [- his ] sister <Ann Reed> ] came . [- Ms <Reed> ] spoke"
+    doc = resolve(line, {(2, 0): 0.9, (3, 0): 0.7, (3, 1): 0.2})
+    assert chains(doc) == [["Tom Reed", "his"], ["his sister Ann Reed", "Ms Reed"]]
+
+
+def test_part_of_a_name_joins_its_only_bearer_without_any_link():
+    doc = resolve("[- <Ida Holm> ] met [- <Bo Ek> ] . [- <Holm> ] paid [- <Bo> ]", {})
+    assert chains(doc) == [["Ida Holm", "Holm"], ["Bo Ek", "Bo"]]
+
+
+def test_a_short_name_does_not_join_the_two_bodies_that_it_stands_for():
+    line = "[-:org <Oslo Court> ] , [-:org <Court> ] ; [-:org <Bern Court> ] , [-:org <Court> ]"
+    doc = resolve(line, {(1, 0): 0.9, (3, 2): 0.9, (2, 1): 0.6})
+    assert chains(doc) == [["Oslo Court", "Court"], ["Bern Court", "Court"]]
+
+
+def test_one_sure_link_does_not_join_two_characters():
+    doc = resolve("[- <Ida> ] [- <Eva> ] [- <Eva> ] [- <Eva> ]", {(3, 0): 1.0})
+    assert chains(doc) == [["Ida"], ["Eva"] * 3]
+
+
+def test_a_habitual_name_stays_one_entity_beside_two_stray_fuller_ones():
+    line = "[- <Poor Ida> ] [- <Dear Ida> ] " + "[- <Ida> ] " * 19 + "[- <Ida> ]"
+    assert sorted(map(len, chains(resolve(line, {(2, 0): 0.9, (9, 1): 0.9})))) == [1, 1, 20]
+
+
+def test_early_wrong_pronouns_do_not_shut_out_the_right_ones():
+    line = "[- <Ida> ] [- he ] [- him ] " + "[- <Ida> ] [- she ] " * 5 + "."
+    links = {(1, 0): 0.5, (2, 0): 0.5} | {(at + 1, at): 0.9 for at in range(3, 13, 2)}
+    assert chains(resolve(line, links)) == [["Ida", *["Ida", "she"] * 5], ["he"], ["him"]]
+
+
+def test_an_alias_joins_a_place_and_a_body():
+    doc = resolve("[-:place <Space Centre> ] ( [-:org <SC> ] )", {}, [(0, 2, 3, 4, "alias")])
+    assert chains(doc) == [["Space Centre", "SC"]]
 
 
 def test_appositions_join_and_describe():
@@ -176,6 +216,11 @@ def test_relatives_stay_apart_after_the_pieces_are_joined():
         "[1 <Tom Reed> ] and [2 <Ann Reed> ]", "[1 <Reed> ] and [2 <Ann> ]", "[1 <Reed> ]"
     )
     assert found == [["Tom Reed"], ["Ann Reed", "Ann"], ["Reed", "Reed"]]
+
+
+def test_a_man_and_a_woman_of_one_name_stay_apart_after_the_pieces_are_joined():
+    man, woman = (f"[1 <Reed> ] [1 {word} ] [1 {word} ]" for word in ("he", "she"))
+    assert list(map(set, merged(man, woman, man))) == [{"Reed", "he"}, {"Reed", "she"}]
 
 
 def test_a_stray_link_does_not_join_two_characters():

@@ -1,6 +1,12 @@
 import pytest
 
-from spacy_nested.english.name_matching import NameMatch, match_names, parse_name
+from spacy_nested.english.name_matching import (
+    NameMatch,
+    match_honorifics,
+    match_names,
+    parse_name,
+    spell_name,
+)
 
 CONFLICT, UNRELATED, RELATED = NameMatch
 
@@ -22,6 +28,7 @@ CONFLICT, UNRELATED, RELATED = NameMatch
         ("U.N.", "the United Nations", False, RELATED),
         ("Nordoil Inc.", "Nordoil", False, RELATED),
         ("University of Oslo", "University of Bergen", False, UNRELATED),
+        ("US Treasury", "United States Treasury", False, RELATED),
         ("?", "!", False, UNRELATED),
     ],
 )
@@ -29,3 +36,33 @@ def test_names_match_in_either_order(first, second, are_people, expected):
     names = parse_name(first), parse_name(second)
     assert match_names(*names, are_people=are_people) == expected
     assert match_names(*names[::-1], are_people=are_people) == expected
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ("mrs", "ms", True),
+        ("mme", "mrs", True),
+        ("", "ms", True),
+        ("", "sir", True),
+        ("mrs", "miss", False),
+        ("mr", "ms", False),
+    ],
+)
+def test_honorifics_match_in_either_order(first, second, expected):
+    assert match_honorifics(first, second) == match_honorifics(second, first) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ("Ida\r\n Holm", "Ida Holm"),
+        ("silent.--Ida", "Ida"),
+        ("Ida Holm!--I", "Ida Holm"),
+        ('Holm--"then', "Holm"),
+        ("Oslo—Bergen Line", "Oslo—Bergen Line"),
+        ("eBay", "eBay"),
+    ],
+)
+def test_a_name_is_spelt_without_what_is_glued_to_it(text, name):
+    assert spell_name(text) == name

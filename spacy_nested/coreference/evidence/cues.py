@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 from spacy.attrs import IS_SPACE, LOWER, ORTH, SPACY
-from spacy.strings import hash_string
+from spacy.strings import hash_string  # type: ignore[attr-defined]
 from spacy.tokens import Doc
 
 from spacy_nested.english import name_words
@@ -95,10 +95,9 @@ def word_id(word: str) -> int:
 def _lexicon() -> tuple[Ints, Ints, Ints]:
     """Sorted word ids with their cues and agreement, and a last row that any search can end on."""
     rows = {2**63 - 1: [0, 0]}
-    for column, lists in enumerate((_CUE_WORDS.items(), _AGREEMENT_WORDS.items())):
-        for value, words in lists:
-            for word in words:
-                rows.setdefault(word_id(word), [0, 0])[column] |= int(value)
+    for value, words in (*_CUE_WORDS.items(), *_AGREEMENT_WORDS.items()):
+        for word in words:
+            rows.setdefault(word_id(word), [0, 0])[isinstance(value, Agreement)] |= value.value
     ids, cues, agreements = np.array([(key, *rows[key]) for key in sorted(rows)]).T
     return ids.copy(), cues, agreements
 

@@ -72,7 +72,9 @@ class PairFeatures:
         words = np.column_stack([table.words, table.titles, table.initials])
         self.word_bits = np.bitwise_or.reduce((words != 0) << (words & 63), 1)
         self.people_so_far = np.cumsum(np.array(table.labels) == "person", dtype=np.int32)
-        self.last_alike = latest(table.agreements, table.agreements, _MAX_ALIKE, self.rows)
+        self.last_alike = latest(
+            table.agreements, table.agreements, _MAX_ALIKE, np.arange(len(table))
+        )
 
     def __call__(self, run: slice | Ints, candidates: NDArray[np.int32]) -> Bytes:
         """(mentions, candidates, `N_PAIR_FEATURES`). A missing candidate's mean nothing."""
@@ -107,7 +109,7 @@ class PairFeatures:
         # How many people, and how many pronouns of the mention's own class, stand between the two.
         people = self.people_so_far[rows - 1] - self.people_so_far.take(earlier)
         rivals = _RIVALS.take(people, mode="clip")
-        alike = sum((last[:, None] > earlier).view(np.uint8) for last in self.last_alike[run].T)
+        alike = (self.last_alike[run].T[:, :, None] > earlier).sum(0, dtype=np.uint8)
 
         columns = [
             _combine(distance, (kind, len(KINDS))),

@@ -19,7 +19,7 @@ from spacy_nested.hypergraph.ranges import Ints
 NAME, NOMINAL, PRONOUN = map(KINDS.index, ("name", "nominal", "pronoun"))
 LABEL_ROWS = 256
 KEY_WORDS = 4
-_KIND_CODES = {None: -1, **{kind: code for code, kind in enumerate(KINDS)}}
+_KIND_CODES = {kind: code for code, kind in enumerate((None, *KINDS), -1)}
 _MISSING = (-1, -1)
 
 
@@ -84,8 +84,12 @@ class MentionTable:
         positions = np.stack([self.starts, self.ends - 1, self.heads], 1)
         return positions - MARGIN * (self.docs[:, None] + 1)
 
+    def honorific(self, row: int) -> str:
+        """In lower case with no full stop, or ""."""
+        return self._honorifics.get(row, "")
+
     def name_key(self, row: int) -> NameKey:
-        name, honorific = self.names[row], self._honorifics.get(row, "")
+        name, honorific = self.names[row], self.honorific(row)
         return NameKey(self.docs.item(row), name.words if name else (), self.labels[row], honorific)
 
     def _order(self, starts: Ints, ends: Ints) -> Ints:

@@ -1,5 +1,6 @@
 """A document's entities as the report shows them, also for a pipeline that has no coreference."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ from spacy_nested.annotations import (
     get_parts,
     has_entities,
 )
+from spacy_nested.english.name_matching import spell_name
+from spacy_nested.english.reference_words import HONORIFICS
 
 
 class Name(NamedTuple):
@@ -43,14 +46,22 @@ def find_chains(doc: Doc, key: str) -> list[Chain]:
         names = list(map(name_mention, entity.mentions))
         longest = max((name.text for name in names if name), key=len, default="")
         if longest or len(names) > 1:
-            chains.append(Chain(entity, entity.name or longest, entity.label_, names))
+            name = _add_honorific(entity.name or longest, names)
+            chains.append(Chain(entity, name, entity.label_, names))
     return sorted(chains, key=lambda chain: not chain.name)
+
+
+def _add_honorific(name: str, names: list[Name | None]) -> str:
+    """Only "Mr" and "Mrs" tell apart two people who are both known by one surname alone."""
+    before = (each.span[0].nbor(-1) for each in names if each and each.span.start)
+    honorifics = Counter(token.text for token in before if token.lower_ in HONORIFICS)
+    return f"{honorifics.most_common(1)[0][0]} {name}" if honorifics and " " not in name else name
 
 
 def name_mention(mention: Span) -> Name | None:
     """Its proper name. A model that gives no kinds finds terms, such as genes, which are names."""
     if name := get_name(mention):
-        return Name(" ".join(name.text.split()), name)
+        return Name(spell_name(name.text), name)
     # "US" and "IT" are stop words too, but not when in capitals.
     is_filler = all(token.is_stop and not (token.is_upper and len(token) > 1) for token in mention)
     if get_kind(mention) or is_filler:

@@ -61,6 +61,11 @@ def test_it_opens_on_people_organizations_and_places_with_the_most_mentioned_fir
     assert "4 mentions in 2 documents" in news.inner_text(".profile header")
 
 
+def test_people_known_by_one_surname_are_listed_with_their_honorifics(read):
+    page = read(story("[person#a Mr *Reed ] met [person#b Mrs *Reed ]"))
+    assert listed(page) == ["Mr Reed", "Mrs Reed"]
+
+
 def test_labels_filter_the_names(news):
     news.get_by_label("person").uncheck()
     news.get_by_label("time").check()
