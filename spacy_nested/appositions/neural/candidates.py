@@ -101,7 +101,7 @@ def find_pairs(surface: Surface, index: PhraseIndex) -> Pairs:
     pairs = pairs[is_run[keep] | is_plausible(surface, index, pairs)]
 
     pairs = pairs[numpy.lexsort((pairs.keys[:, 0], pairs.keys[:, 1], pairs.junction))]
-    return pairs[numpy.diff(pairs.keys, axis=0, prepend=0).any(axis=1)]
+    return pairs[numpy.flatnonzero(numpy.diff(pairs.keys, axis=0, prepend=0).any(axis=1))]
 
 
 def find_junctions(surface: Surface) -> tuple[Array, Array, Array]:

@@ -90,9 +90,19 @@ def read_pointers(logits: Array, attrs: Array, index: PhraseIndex) -> Array:
     scores = logits[:, 1 + firsts, 0::2] + logits[:, 1 + lasts, 1::2]
     spans = pack(attrs[:, None] + firsts, attrs[:, None] + lasts + 1)
     scores[..., 1] += MENTION_BONUS * index.get(index.confidence, spans)
-    best = scores.argmax(axis=1)
+    best = _choose_apart(scores, firsts, lasts, is_absent)
     ranges = attrs[:, None, None] + numpy.stack([firsts[best], lasts[best] + 1], axis=-1)
     return ranges * ~is_absent[..., None]
+
+
+def _choose_apart(scores: Array, firsts: Array, lasts: Array, is_absent: Array) -> Array:
+    """A role and an organization that share no word. The one that loses less gives way."""
+    best = scores.argmax(axis=1)
+    rival = best[:, None, ::-1]
+    overlaps = (firsts[:, None] <= lasts[rival]) & (firsts[rival] <= lasts[:, None])
+    apart = numpy.where(overlaps & ~is_absent[:, None, ::-1], -numpy.inf, scores)
+    gives_way = (scores.max(axis=1) - apart.max(axis=1)).argmin(axis=1)
+    return numpy.where(gives_way[:, None] == numpy.arange(2), apart.argmax(axis=1), best)
 
 
 def fit_mention(mentions: ScoredSpans, organization: RowRange, limits: RowRange) -> RowRange:
@@ -106,6 +116,5 @@ def fit_mention(mentions: ScoredSpans, organization: RowRange, limits: RowRange)
     has_head = (start < head_ends) & (head_ends <= end) & (unpack(near.keys)[1] == end)
     for fits in (near.keys == key, near.names == key, has_head):
         if fits.any():
-            start, end = unpack(near.keys[fits][near.confidences[fits].argmax()])
-            break
-    return int(start), int(end)
+            return divmod(int(near.keys[fits][near.confidences[fits].argmax()]), 2**32)
+    return organization

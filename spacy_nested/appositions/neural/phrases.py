@@ -97,8 +97,8 @@ def index_phrases(
     ]
     keys = numpy.unique(numpy.concatenate([keys for _, keys in proposed]))
     source = numpy.zeros(len(keys), dtype=numpy.int64)
-    for flag, own in proposed:
-        source[numpy.searchsorted(keys, own)] |= flag.value
+    for flag, found in proposed:
+        source[numpy.searchsorted(keys, found)] |= flag.value
 
     starts, ends = unpack(keys)
     first = surface.next_word[starts]

@@ -50,7 +50,7 @@ def _read_list(
     def reads(word: str) -> bool:
         return surface.tokens.words(at, at + 1) == [word]
 
-    found = []
+    found: list[RowRange] = []
     while len(found) < MAX_NAMES:
         if reads("of"):
             at += 1

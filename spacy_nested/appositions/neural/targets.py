@@ -80,22 +80,26 @@ def read_gold(example: Example, tokens: Tokens) -> tuple[list[GoldAttr], list[in
             if (
                 span := example.predicted.char_span(start, end, alignment_mode="expand")
             ) is not None:
-                misaligned.append(pack(*tokens.rows(0, numpy.array([span.start, span.end]))))
+                misaligned.append(int(pack(*tokens.rows(0, numpy.array([span.start, span.end])))))
     for head, attrs in by_head.items():
-        for attr in attrs:
-            low, high = sorted((head, attr.key))
-            between = [
-                other.key
-                for other in attrs
-                if low < other.key < high and other.kind not in ("title", "age")
-            ]
-            attr.partners.extend([*sorted(between, reverse=head < attr.key), head])
+        _add_partners(head, attrs)
     return [attr for attrs in by_head.values() for attr in attrs], misaligned
+
+
+def _add_partners(head: int, attrs: list[GoldAttr]) -> None:
+    for attr in attrs:
+        low, high = sorted((head, attr.key))
+        between = [
+            other.key
+            for other in attrs
+            if low < other.key < high and other.kind not in ("title", "age")
+        ]
+        attr.partners.extend([*sorted(between, reverse=head < attr.key), head])
 
 
 def match_gold(
     gold: list[GoldAttr], surface: Surface, index: PhraseIndex, pairs: Pairs
-) -> list[tuple[int, int, int]]:
+) -> list[tuple[int, ...]]:
     """The position of each right candidate, that of its gold ATTR, and the ATTR's side."""
     wanted = [
         (number, int(partner < attr.key), *sorted((partner, attr.key)))

@@ -64,8 +64,8 @@ def score_pairs(
     parts = []
     for start in range(0, len(pairs), PAIRS_AT_ONCE):
         scores = network.score(states, inputs[start : start + PAIRS_AT_ONCE])
-        logits = torch.stack([scores.apposed, scores.from_parse], 1)
-        parts.append((logits, scores.left_is_head.sigmoid(), scores.kinds.softmax(-1)))
+        both = torch.stack([scores.apposed, scores.from_parse], 1)
+        parts.append((both, scores.left_is_head.sigmoid(), scores.kinds.softmax(-1)))
     logits, left_is_head, kinds = (
         torch.cat(part).cpu().numpy() for part in zip(*parts, strict=True)
     )
@@ -87,7 +87,7 @@ def find_chains(analysis: Analysis, resources: Resources) -> list[Chain]:
     is_age = numpy.isin(starts, age_starts) | numpy.isin(ends, age_ends)
     if "ages" not in learned:
         is_age |= index.comes_from(pairs.keys, Source.AGE)
-    pairs = pairs[~is_age.any(axis=1)]
+    pairs = pairs[numpy.flatnonzero(~is_age.any(axis=1))]
     chains = []
     if len(pairs):
         scored = score_pairs(analysis, surface, index, pairs, resources)
