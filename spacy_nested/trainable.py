@@ -12,7 +12,6 @@ from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 
 from spacy_nested.bundled import PIPELINE_PATH
-from spacy_nested.encoders.sublayer import has_listener
 from spacy_nested.errors import PipelineError
 from spacy_nested.threads import keeping_random_state, one_thread_in_workers
 
@@ -71,7 +70,7 @@ class BundledPipe(TrainablePipe):
             "(`spacy-nested init DIR --data PATH` writes a project for that), or call "
             "`nlp.initialize(get_examples)` and then `nlp.update`."
         )
-        if self.vocab.lang != "en" or has_listener(self.model):
+        if self.vocab.lang != "en":
             raise untrained
         try:
             self.from_disk(PIPELINE_PATH / self.factory_name)

@@ -4,6 +4,7 @@ To keep a new architecture or format, write a new folder with `python -m tests.t
 Never write an old one again.
 """
 
+import shutil
 import sys
 from pathlib import Path
 
@@ -12,15 +13,26 @@ import spacy
 import srsly
 from spacy.tokens import DocBin
 
-from spacy_nested import register_extensions
+from spacy_nested import Entity, register_extensions
+from spacy_nested.annotations import get_appositions, get_mentions, set_entities, set_mentions
+from spacy_nested.encoders.pretrained import quantize
 from spacy_nested.encoders.torch_bridge import round_weights
 from spacy_nested.formats import doc_to_json, read_docs
-from spacy_nested.training.ensemble import write_ensemble
-from tests.citizenship.tiny import LSTM, SENTENCES, both_components, fit, parsed
+from tests.appositions.marked import TINY_SCORER
+from tests.citizenship.tiny import (
+    LISTENER,
+    LSTM,
+    SENTENCES,
+    examples_for,
+    gold_docs,
+    mentions_config,
+    parsed,
+)
+from tests.coreference.stories import config_with
+from tests.tiny_transformer import write_tiny_transformer
 
 RELEASES = Path(__file__).parent / "releases"
 PIPELINES = sorted(config.parent for config in RELEASES.glob("*/*/config.cfg"))
-SMALL_LSTM = {**LSTM, "width": 16, "rows": 64}
 
 
 def predict(nlp):
@@ -61,29 +73,46 @@ def test_every_architecture_has_a_stored_pipeline():
     assert [name for name in ours if f'"{name}"' not in stored] == []
 
 
+def listening_pipeline(encoder):
+    nlp = spacy.blank("en")
+    nlp.add_pipe("tok2vec", "encoder", config={"model": encoder})
+    nlp.add_pipe("nested_mentions", config=mentions_config(LISTENER))
+    scorer = {**TINY_SCORER, "tok2vec": LISTENER, "rows": 256}
+    nlp.add_pipe("appositions", config={"model": scorer, "titles": True})
+    nlp.add_pipe("coreference", config=config_with(LISTENER))
+    return nlp
+
+
 def write_release(folder):
+    """A pipeline on each encoder, in int8, with every component and every kind of annotation."""
     folder.mkdir(parents=True)
-    tagger = spacy.blank("en")
-    model = {"@architectures": "spacy_nested.HypergraphTagger.v1", "hidden_width": 16}
-    model |= {"heads": True, "dropout": 0.0, "tok2vec": SMALL_LSTM}
-    tagger.add_pipe("nested_mentions", config={"model": model})
-    for name, nlp in {"default": both_components(SMALL_LSTM), "tagger": tagger}.items():
-        fit(nlp, 150)
-        round_weights(nlp.get_pipe("nested_mentions").model)
-        if "appositions" in nlp.pipe_names:
-            gazetteers = nlp.get_pipe("appositions").gazetteers
-            for word in gazetteers.keys() - set(nlp.vocab.strings):
-                del gazetteers[word]
+    golds = gold_docs(spacy.blank("en").vocab)
+    write_tiny_transformer(Path("tiny-bert"), golds)
+    pretrained = {"@architectures": "spacy_nested.PretrainedEncoder.v1", "name": "tiny-bert"}
+    for name, encoder in {"pretrained": pretrained, "lstm": {**LSTM, "int8": True}}.items():
+        nlp = listening_pipeline(encoder)
+        examples = examples_for(nlp)
+        for example in examples:
+            gold = example.reference
+            found = [each._replace(name=each.head) for each in get_mentions(gold, "sc")]
+            set_mentions(
+                gold, "sc", [m if m.kind == "name" else m._replace(name=None) for m in found]
+            )
+            pairs = [[each.head, *each.attrs] for each in get_appositions(gold)]
+            set_entities(gold, map(Entity, pairs))
+        spacy.util.fix_random_seed(0)
+        optimizer = nlp.initialize(examples.copy)
+        optimizer.learn_rate = 0.005
+        for _ in range(400):
+            nlp.update(examples, sgd=optimizer)
+        for _, component in nlp.pipeline:
+            quantize(component.model)
+            round_weights(component.model)
         nlp.to_disk(folder / name)
-        srsly.write_jsonl(folder / f"{name}.jsonl", map(doc_to_json, predict(nlp)))
-    DocBin(docs=predict(spacy.load(folder / "default"))).to_disk(folder / "default.spacy")
-    write_stored_ensemble(folder)
-
-
-def write_stored_ensemble(folder):
-    write_ensemble([str(folder / "tagger"), str(folder / "default")], folder / "ensemble")
-    docs = predict(spacy.load(folder / "ensemble"))
-    srsly.write_jsonl(folder / "ensemble.jsonl", map(doc_to_json, docs))
+        docs = predict(spacy.load(folder / name))
+        srsly.write_jsonl(folder / f"{name}.jsonl", map(doc_to_json, docs))
+    DocBin(docs=docs).to_disk(folder / f"{name}.spacy")
+    shutil.rmtree("tiny-bert")
 
 
 if __name__ == "__main__":
