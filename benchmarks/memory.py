@@ -1,17 +1,20 @@
 """Whether memory stays flat over many short documents, with every attribute read. Linux only.
 
 Each document has a new name. spaCy keeps every word that it has seen, except in a memory zone.
+With --articles, it gives instead the peak memory of a plain `nlp.pipe` on 400 articles.
 """
 
 import argparse
 import mmap
 import random
+import resource
 import string
 from collections.abc import Iterator
 from contextlib import nullcontext
 from itertools import cycle, islice
 from pathlib import Path
 
+from spacy_nested.formats import read_docs
 from spacy_nested.loading import load_pipeline
 
 TEMPLATES = (
@@ -20,6 +23,7 @@ TEMPLATES = (
     "They left {}, a port in Chile.",
 )
 ZONE_DOCUMENTS = 500
+N_ARTICLES = 400
 
 
 def make_texts() -> Iterator[str]:
@@ -32,12 +36,23 @@ def resident_mib() -> float:
     return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE / 2**20
 
 
+def pipe_articles(model: str | None, corpus: Path) -> None:
+    texts = islice(cycle([doc.text for doc in read_docs(corpus)]), N_ARTICLES)
+    n_tokens = sum(map(len, load_pipeline(model).pipe(texts)))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    print(f"{N_ARTICLES} articles, {n_tokens:,} tokens: a peak of {peak:.2f} GiB")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", help="the bundled pipeline by default")
     parser.add_argument("--documents", type=int, default=100_000)
     parser.add_argument("--no-zone", action="store_true", help="do without nlp.memory_zone")
+    parser.add_argument("--articles", type=Path, help="a corpus, such as GUM's test set")
     options = parser.parse_args()
+    if options.articles:
+        pipe_articles(options.model, options.articles)
+        return
     nlp, texts = load_pipeline(options.model), make_texts()
     zones = max(options.documents // ZONE_DOCUMENTS, 10)
     values = 0
