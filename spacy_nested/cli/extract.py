@@ -17,7 +17,7 @@ from spacy_nested.errors import InputError, PipelineError
 from spacy_nested.extraction import planning
 from spacy_nested.extraction.pipeline import Pipeline
 from spacy_nested.extraction.runner import Runner
-from spacy_nested.extraction.source import Source
+from spacy_nested.extraction.source import TextSource
 from spacy_nested.extraction.table_outputs import ParquetOutput
 from spacy_nested.extraction.workers import count_cores
 from spacy_nested.formats import Tally
@@ -98,7 +98,7 @@ def extract(
 ) -> None:
     """Find nested mentions, appositions and entities in texts."""
     destination = None if output == STANDARD_OUTPUT else output
-    suffix = output and (".jsonl" if destination is None else output.suffix.lower())
+    suffix = destination.suffix.lower() if destination else ".jsonl" if output else None
     table = _choose_table(destination, table)
     if table in planning.ENTITY_TABLES and no_entities:
         raise typer.BadParameter(f"--table {table} is made of entities", param_hint="--no-entities")
@@ -141,7 +141,7 @@ def extract(
     if device:
         pipeline.encode_on(device)
     writer = planning.make_output(pipeline, key, suffix, table, carried or [], row_labels)
-    source = Source(reader, files, text, writer.max_characters)
+    source = TextSource(reader, files, text, writer.max_characters)
     job = Job(source, Runner(pipeline, writer, labels, kinds, skip_bad), tally, n_process)
     if destination is None:
         job.print()

@@ -12,7 +12,7 @@ from spacy_nested.cli.progress import Totals, say
 from spacy_nested.extraction.outputs import TextOutput, TreeOutput
 from spacy_nested.extraction.resuming import ResumableRun
 from spacy_nested.extraction.runner import Runner, digest_texts
-from spacy_nested.extraction.source import Source
+from spacy_nested.extraction.source import TextSource
 from spacy_nested.extraction.table_outputs import TableOutput
 from spacy_nested.formats import Tally
 from spacy_nested.messages import printable, reporting_errors
@@ -20,7 +20,7 @@ from spacy_nested.messages import printable, reporting_errors
 
 @dataclass(frozen=True, slots=True)
 class Job:
-    source: Source
+    source: TextSource
     runner: Runner
     tally: Tally
     n_process: int

@@ -10,7 +10,7 @@ from spacy_nested.formats.texts.stream import STANDARD_INPUT, InputText, TextRea
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class TextSource:
     """The `files`, or else the one `text`."""
 
     reader: TextReader
