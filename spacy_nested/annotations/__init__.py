@@ -17,6 +17,7 @@ from spacy_nested.annotations.entities import (
 )
 from spacy_nested.annotations.extensions import register_extensions
 from spacy_nested.annotations.groups import Bounds, is_companion
+from spacy_nested.annotations.linking import link_names
 from spacy_nested.annotations.mentions import (
     get_confidence,
     get_head,
@@ -60,6 +61,7 @@ __all__ = [
     "has_entities",
     "is_companion",
     "join_docs",
+    "link_names",
     "realign",
     "register_extensions",
     "set_annotated_labels",

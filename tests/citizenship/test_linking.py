@@ -1,14 +1,8 @@
-import re
-from pathlib import Path
-
 import spacy
 from spacy.kb import InMemoryLookupKB
-from spacy.tokens import Span
 from spacy.training import Example
 
-from spacy_nested.annotations import Mention, register_extensions, set_mentions
-
-MANUAL = Path(__file__).parents[2] / "docs" / "mentions.md"
+from spacy_nested.annotations import Mention, link_names, register_extensions, set_mentions
 
 
 def make_kb(vocab):
@@ -19,10 +13,7 @@ def make_kb(vocab):
     return kb
 
 
-def test_the_manuals_recipe_links_inner_names():
-    blocks = re.findall(r"```python\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL)
-    recipe = {"Span": Span}
-    exec(next(block for block in blocks if "def link_names" in block), recipe)
+def test_inner_names_are_linked_too():
     register_extensions()
     nlp = spacy.blank("en")
     nlp.add_pipe("sentencizer")
@@ -33,7 +24,7 @@ def test_the_manuals_recipe_links_inner_names():
     linker = nlp.create_pipe("entity_linker", config=config)
     linker.initialize(lambda: [Example(doc.copy(), doc)], kb_loader=make_kb)
 
-    recipe["link_names"](doc, linker)
+    link_names(doc, linker)
 
     assert [span.kb_id_ for span in doc.spans["sc"]] == ["", "Q183231", "Q21", "NIL"]
     assert doc.spans["sc"][2]._.parent.kb_id_ == "Q183231"
