@@ -16,15 +16,33 @@ _PEER_TYPES = dict.fromkeys(("PERSON", "PER"), "person") | {"ORG": "organization
 _PEER_TYPES |= dict.fromkeys(("GPE", "LOC", "FAC"), "place")
 # Given names, then family names.
 ORIGINS = {
-    "English": ("Oliver Harriet Colin Megan Neil Joanna", "Whitmore Pennington Ashby Corbett Lacey Thorne"),
-    "Spanish": ("Ignacio Pilar Joaquín Inés Álvaro Rocío", "Carrasco Ibáñez Olmedo Quiroga Zamudio Belmonte"),
-    "Polish": ("Zbigniew Halina Wojciech Jadwiga Leszek Iwona", "Gajewski Wieczorek Pawlak Szewczyk Krupa Sobczak"),
-    "Arabic": ("Tariq Samira Walid Nawal Ziad Rasha", "Haddad Mansour Khalil Barakat Nasrallah Darwish"),
-    "Indian": ("Sanjay Kavita Arjun Meera Vikram Lakshmi", "Deshpande Iyer Chatterjee Nair Venkatesan Malhotra"),
+    "English": (
+        "Oliver Harriet Colin Megan Neil Joanna",
+        "Whitmore Pennington Ashby Corbett Lacey Thorne",
+    ),
+    "Spanish": (
+        "Ignacio Pilar Joaquín Inés Álvaro Rocío",
+        "Carrasco Ibáñez Olmedo Quiroga Zamudio Belmonte",
+    ),
+    "Polish": (
+        "Zbigniew Halina Wojciech Jadwiga Leszek Iwona",
+        "Gajewski Wieczorek Pawlak Szewczyk Krupa Sobczak",
+    ),
+    "Arabic": (
+        "Tariq Samira Walid Nawal Ziad Rasha",
+        "Haddad Mansour Khalil Barakat Nasrallah Darwish",
+    ),
+    "Indian": (
+        "Sanjay Kavita Arjun Meera Vikram Lakshmi",
+        "Deshpande Iyer Chatterjee Nair Venkatesan Malhotra",
+    ),
     "Chinese": ("Zhang Liu Huang Zhao Zhou Xu", "Xiaoming Jianhua Meiling Weidong Yuting Haoran"),
-    "Nigerian": ("Chinedu Folake Emeka Ngozi Tunde Amaka", "Okonkwo Adeyemi Nwosu Balogun Eze Ogunleye"),
+    "Nigerian": (
+        "Chinedu Folake Emeka Ngozi Tunde Amaka",
+        "Okonkwo Adeyemi Nwosu Balogun Eze Ogunleye",
+    ),
     "Vietnamese": ("Nguyen Tran Pham Hoang Vu Dang", "Thanh Huong Quang Linh Tuan Ngoc"),
-}  # fmt: skip
+}
 
 Name = tuple[int, int, str]
 Tagger = Callable[[str], set[Name]]

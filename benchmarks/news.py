@@ -160,9 +160,7 @@ def print_links(model: str, records: Sequence[dict]) -> None:
     nlp.enable_pipe("coreference")
     docs = list(nlp.pipe(record["text"] for record in records))
     print(f"\n| {model} | P | R | F1 |\n" + "|---" * 4 + "|")
-    print(
-        f"| Names with descriptions and titles | {figures(score_pairs(records, docs, named=True))} |"
-    )
+    print(f"| Names and their descriptions | {figures(score_pairs(records, docs, named=True))} |")
     print(f"| All pairs | {figures(score_pairs(records, docs, named=False))} |")
     roles = score_roles(records, docs)
     entities = {

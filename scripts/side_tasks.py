@@ -77,7 +77,7 @@ class SyntaxHeads(nn.Module):
         self.relation = nn.Sequential(nn.GELU(), nn.Linear(_ARC_WIDTH, len(relations)))
 
     def prepare(self, doc: Doc) -> np.ndarray:
-        """For each token that is not white space: tag, sentence start, relation, way to its head."""
+        """For each token but white space: tag, sentence start, relation, way to its head."""
         places = np.cumsum([not token.is_space for token in doc])
         tags, relations = (
             {label: index for index, label in enumerate(labels)}

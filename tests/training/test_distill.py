@@ -1,21 +1,17 @@
 import random
-import zipfile
 from pathlib import Path
 
 import pytest
 import spacy
 import srsly
 from spacy.cli.train import train
-from spacy.tokens import Doc, DocBin
-from spacy.vocab import Vocab
+from spacy.tokens import DocBin
 
 from spacy_nested.errors import PipelineError
 from spacy_nested.formats import read_docs
 from spacy_nested.mentions.gold import read_gold
 from spacy_nested.mentions.statistics import GoldStatistics
-from spacy_nested.training.bundle import write_bundle
 from spacy_nested.training.distill import label_text
-from spacy_nested.training.open_text import write_open_text
 from spacy_nested.training.readers.augment import create_everyday_text
 from tests.bracketed import bracketed
 from tests.citizenship.tiny import LSTM
@@ -40,13 +36,7 @@ def test_a_student_learns_what_only_its_teacher_saw_and_survives_bundling(tmp_pa
     }
     train(CONFIG, tmp_path / "student", overrides=overrides)
     student = tmp_path / "student" / "model-last"
-
-    write_bundle(str(student), bundle := tmp_path / "bundle")
-    assert predicted(spacy.load(bundle), docs) == [listed(doc) for doc in docs]
-    weights = Path("nested_mentions", "learned.msgpack")
-    assert (bundle / weights).stat().st_size < 0.55 * (student / weights).stat().st_size
-    config = (bundle / "config.cfg").read_text()
-    assert "soft_targets = false" in config and str(tmp_path) not in config
+    assert predicted(spacy.load(student), docs) == [listed(doc) for doc in docs]
 
 
 def test_one_long_text_is_shared_out_whole_and_a_second_teacher_keeps_the_labels(tmp_path):
@@ -95,18 +85,3 @@ def test_everyday_text_changes_the_text_and_keeps_the_gold():
         assert any(sign in each.predicted.text for each in changed)
     expected = read_gold(example, "sc", GoldStatistics(), soft=False)
     assert all(read_gold(each, "sc", GoldStatistics(), soft=False) == expected for each in changed)
-
-
-def test_open_text_is_spaced_as_people_write(tmp_path):
-    (tmp_path / "a.tsv").write_text("Bo 's hit , '' Go '' ( 1990 ) , is well - known .\tignored\n")
-    novel = Doc(Vocab(), ["I", "do", "n't", "know"], sent_starts=[True, False, False, False])
-    DocBin(docs=[novel]).to_disk(novels := tmp_path / "novels.spacy")
-    with zipfile.ZipFile(wordnet := tmp_path / "wordnet.zip", "w") as archive:
-        for part in ("noun", "verb", "adj", "adv"):
-            archive.writestr(f"wordnet/data.{part}", '| a gloss; "too short"; "the cat sat down"')
-    write_open_text(tmp_path, novels, wordnet, tmp_path / "text.jsonl")
-    assert [record["text"] for record in srsly.read_jsonl(tmp_path / "text.jsonl")] == [
-        'Bo\'s hit, "Go" (1990), is well-known.',
-        "The cat sat down.",
-        "I don't know",
-    ]

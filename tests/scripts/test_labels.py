@@ -1,0 +1,88 @@
+import random
+
+import numpy as np
+import pytest
+import spacy
+
+from scripts import silver
+from scripts.naming import attach_names
+from scripts.open_text import join_words
+from scripts.packing import check_replaceable
+from scripts.variation import NamePool
+from spacy_nested.annotations import Apposition, Entity, Mention, set_appositions, set_entities
+from spacy_nested.bundled import PIPELINE_PATH
+from spacy_nested.encoders.layout import read_layout
+from spacy_nested.errors import InputError
+
+NLP = spacy.blank("en")
+TEXT = "Ida Holm, the head of Nordoil, said that Holm had left."
+IDA = Mention(0, 2, "person", (0, 2), "name", 0.9)
+HEAD = Mention(3, 7, "person", (4, 5), "nominal", 0.8)
+NEAR_MISS = Mention(3, 5, "person", (4, 5), "nominal", 0.2)
+NAMES = [(0, 2, "person"), (6, 7, "organization"), (10, 11, "person")]
+
+
+def tables_of(doc):
+    pair = Apposition(doc[:2], [doc[3:7]], ["description"], "", 0.7, [doc[4:5]], [doc[6:7]])
+    set_appositions(doc, [pair])
+    set_entities(doc, [Entity([doc[:2], doc[10:11]], confidence=0.6)])
+    tables = silver.encode_mentions([IDA, HEAD], [NEAR_MISS]) | silver.encode_names(NAMES)
+    syntax = np.tile([3, 0, 2, -1], (len(doc), 1))
+    return tables | silver.encode_pairs(doc) | silver.encode_entities(doc) | {"syntax": syntax}
+
+
+def test_a_teachers_labels_come_back_whole_and_only_for_their_own_text(tmp_path):
+    docs, path = [NLP(TEXT), NLP(TEXT)], tmp_path / "news.npz.xz"
+    silver.write_silver(path, docs, list(map(tables_of, docs)))
+    doc = NLP(TEXT)
+    tables = silver.read_silver(path, docs)[1]
+    assert silver.decode_mentions(tables) == ([IDA, HEAD], [NEAR_MISS])
+    assert silver.decode_names(tables) == NAMES
+    (pair,) = silver.decode_appositions(tables, doc)
+    parts = pair.head, *pair.attrs, *pair.roles, *pair.organizations
+    assert [part.text for part in parts] == ["Ida Holm", "the head of Nordoil", "head", "Nordoil"]
+    (entity,) = silver.decode_entities(tables, doc)
+    assert ([span.start for span in entity.mentions], entity.confidence) == ([0, 10], 0.6)
+    with pytest.raises(InputError, match="other text"):
+        silver.read_silver(path, [NLP(TEXT.replace("Ida", "Eva"))])
+
+
+def test_flat_names_correct_a_teachers_label_and_add_what_it_missed():
+    wrong = IDA._replace(label="place")
+    mentions, _ = attach_names(NLP(TEXT), [wrong, HEAD], [], NAMES, is_gold=False)
+    assert sorted((m.start, m.end, m.label, m.name) for m in mentions) == [
+        (0, 2, "person", (0, 2)),
+        (3, 7, "person", None),
+        (6, 7, "organization", (6, 7)),
+        (10, 11, "person", (10, 11)),
+    ]
+
+
+def test_flat_names_change_no_gold_bounds_or_labels():
+    gold = [IDA._replace(label="place"), HEAD]
+    mentions, _ = attach_names(NLP(TEXT), gold, [], NAMES, is_gold=True)
+    assert [m[:3] for m in mentions] == [m[:3] for m in gold]
+    assert [m.name for m in mentions] == [(0, 2), None]
+
+
+def test_a_swapped_surname_follows_its_full_name():
+    doc = NLP(TEXT)
+    words = [token.text for token in doc]
+    pool = NamePool([["Wei", "Chen"]], [("person", ("Wei", "Chen"), (False,))])
+    pool.swap(words, read_layout([doc]).gaps, NAMES)
+    assert (words[:2], words[6], words[10]) == (["Wei", "Chen"], "Nordoil", "Chen")
+
+
+def test_tokenized_text_is_spaced_as_people_write():
+    words = "Bo 's hit , '' Go '' ( 1990 ) , is well - known .".split()  # noqa: SIM905
+    text, bounds = join_words(words, random.Random(0))
+    assert text == 'Bo\'s hit, "Go" (1990), is well-known.'
+    assert text[slice(*bounds[8])] == "1990"
+
+
+def test_packing_replaces_only_a_bundled_pipeline(tmp_path):
+    check_replaceable(PIPELINE_PATH)
+    check_replaceable(tmp_path)
+    NLP.to_disk(tmp_path)
+    with pytest.raises(InputError, match="will not be replaced"):
+        check_replaceable(tmp_path)
