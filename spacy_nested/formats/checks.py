@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import accumulate, pairwise
+from unicodedata import normalize
 
 from spacy_nested.annotations import ATTR_KINDS, KINDS
 from spacy_nested.errors import InputError
@@ -44,7 +45,10 @@ def check_quote(text: str, bounds: CharBounds, quoted: str | None, what: str = "
 
 def matches_quote(text: str, bounds: CharBounds, quoted: str | None) -> bool:
     """Tools disagree on how to quote line breaks and outer spaces, so white space is ignored."""
-    return quoted is None or text[slice(*bounds)].split() == quoted.split()
+    if quoted is None:
+        return True
+    found, quoted = (normalize("NFC", one) for one in (text[slice(*bounds)], quoted))
+    return found.split() == quoted.split()
 
 
 def is_inside(inner: CharBounds, outer: CharBounds) -> bool:

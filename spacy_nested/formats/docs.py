@@ -236,7 +236,7 @@ def _split_tokens(
 ) -> Iterator[CharBounds]:
     token_edges = {edge for token in tokens for edge in token}
     needed: set[int] = set()
-    for what, first, *others in _annotations(standoff):
+    for what, first, others in _annotations(standoff):
         edges = {edge for bounds in (first, *others) if bounds for edge in bounds}
         if inside := edges - token_edges:
             tally.adjust(what, "a token was split to fit", standoff.example(*first))
@@ -246,18 +246,17 @@ def _split_tokens(
         yield from pairwise([start, *cuts[bisect_right(cuts, start) : bisect_left(cuts, end)], end])
 
 
-def _annotations(
-    standoff: Standoff,
-) -> Iterator[tuple[str, CharBounds, *tuple[CharBounds | None, ...]]]:
+def _annotations(standoff: Standoff) -> Iterator[tuple[str, CharBounds, list[CharBounds | None]]]:
+    """What each annotation is, its own bounds, and those of whatever else it points to."""
     for mention in standoff.mentions or ():
-        yield "mentions", mention.bounds, mention.head, mention.name, *(mention.parts or ())
+        yield "mentions", mention.bounds, [mention.head, mention.name, *(mention.parts or ())]
     for found in standoff.appositions or ():
-        inner = (b for attr in found.attrs for b in (attr.bounds, attr.role, attr.organization))
-        yield "appositions", found.head, *inner
-    for pair in standoff.apposed:
-        yield "appositions", *pair
+        inner = [b for attr in found.attrs for b in (attr.bounds, attr.role, attr.organization)]
+        yield "appositions", found.head, inner
+    for left, right in standoff.apposed:
+        yield "appositions", left, [right]
     for entity in (standoff.entities or {}).values():
         for description in entity.descriptions:
-            yield "descriptions", description.bounds
+            yield "descriptions", description.bounds, []
         for phrase in entity.phrases:
-            yield "members of entities", phrase
+            yield "members of entities", phrase, []

@@ -22,6 +22,7 @@ from spacy_nested.formats.standoff import (
 )
 from spacy_nested.formats.tally import Tally, quote
 from spacy_nested.formats.tools import prodigy
+from spacy_nested.formats.tools.offsets import UTF16, fitting_units, shown_units
 from spacy_nested.formats.values import bounds, each, identifier, optional, other_fields, required
 
 REVIEWED_KEY, SKIPPED_KEY = "spans_reviewed", "spans_skipped"
@@ -32,9 +33,23 @@ _SPAN_KEYS = {*StandoffMention._fields, "text", "token_start", "token_end", "ans
 
 
 def read(path: Path, encoding: str, tally: Tally) -> Iterator[Standoff]:
+    units: set[str] = set()
     for line, record in prodigy.accepted(read_json_objects(path, encoding, tally), path, tally):
         with tally.passing_over_bad(), located(path, line):
-            yield _standoff(record, path, line, tally)
+            standoff = _standoff(record, path, line, tally)
+            spans = [mention.bounds for mention in standoff.mentions or ()]
+            units |= shown_units(fitting_units(standoff.text, spans))
+            if standoff.mentions is None:
+                _warn_of_unread_spans(standoff, tally)
+            yield standoff
+    if units == {UTF16}:
+        tally.warn(f"In {path} an emoji seems to count twice, but offsets must count code points.")
+
+
+def _warn_of_unread_spans(standoff: Standoff, tally: Tally) -> None:
+    for key, value in standoff.fields.items():
+        if value and _is_list_of(value, dict) and {"start", "end", "label"} <= value[0].keys():
+            tally.warn(f'{standoff.path} has spans under {quote(key)}; rename that to "spans".')
 
 
 def holds_our_entities(value: Any) -> bool:

@@ -85,7 +85,7 @@ def _left_behind(doc: Doc, key: str) -> Iterator[tuple[str, int]]:
         if name != key and not is_companion(name):
             yield f"spans under the key {quote(name)}", len(group)
     strings = doc.vocab.strings
-    ids = [strings[span.id] if span.id in strings else str(span.id) for span in mentions]
+    ids = [strings[span.id] if span.id in strings else str(span.id) for span in mentions]  # type: ignore[operator]
     yield "span ids", sum(not is_our_id(span_id, key) for span_id in ids)
     yield "doc.cats", len(doc.cats)
     yield "items of doc.user_data", len(other_user_data(doc))

@@ -72,3 +72,8 @@ def test_a_space_inside_a_word_is_named_unless_tabs_divide_the_columns(save, tex
 def test_a_header_and_columns_after_the_tags_are_passed_over(save, name, text):
     doc = read_one(save(name, text))
     assert (doc.text, labelled(doc)) == ("Ann ran", [("Ann", "PER")])
+
+
+def test_tags_before_the_words_are_not_taken_for_words(save):
+    with pytest.raises(InputError, match=":1: the first column holds tags"):
+        read_one(save("a.bio", "O B-PER Ann\nO O ran\nO O home\n"))

@@ -4,7 +4,7 @@ import pytest
 
 from spacy_nested.annotations import has_appositions
 from spacy_nested.errors import InputError
-from spacy_nested.formats import doc_to_json
+from spacy_nested.formats import Tally, doc_to_json
 from tests.formats.helpers import SAMPLES, chains, labelled, read_counted, read_one
 
 
@@ -103,3 +103,26 @@ def test_entities_are_read_and_those_of_a_tweet_pass_through(save):
     first, second = read_counted(save("a.jsonl", ours, ours | {"entities": links}))[0]
     assert (chains(first), chains(second)) == ([["a", "b"]], [])
     assert doc_to_json(second)["entities"] == links
+
+
+def test_of_two_manual_answers_on_one_text_the_later_counts(save):
+    task = {"text": "a b", "answer": "accept", "_view_id": "spans_manual", "_input_hash": 1}
+    path = save("a.jsonl", task | {"spans": [span(0, 1)]}, task | {"spans": [span(2, 3)]})
+    assert labelled(read_one(path)) == [("b", "X")]
+
+
+def test_the_records_of_a_list_on_one_line_stay_apart(save):
+    docs, _ = read_counted(save("a.json", [{"text": text, "spans": [span(0, 1)]} for text in "ab"]))
+    assert list(map(labelled, docs)) == [[("a", "X")], [("b", "X")]]
+
+
+@pytest.mark.parametrize(
+    ("record", "warning"),
+    [
+        ({"text": "😀😀 Ann Lee", "spans": [span(5, 8)]}, "an emoji seems to count twice"),
+        ({"text": "Ann", "ents": [span(0, 3)]}, "has spans under 'ents'; rename"),
+    ],
+)
+def test_a_layout_that_is_nearly_ours_brings_a_warning(save, record, warning):
+    read_one(save("a.jsonl", record), tally=(tally := Tally()))
+    assert warning in tally.warnings[0]

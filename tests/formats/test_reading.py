@@ -199,3 +199,8 @@ def test_chains_are_read_and_survive_every_output(name, to, tmp_path):
     assert original[0][-1] == "her"
     convert_corpus(SAMPLES / name, output := tmp_path / f"a{OUTPUT_SUFFIXES[to]}", Options(to=to))
     assert chains(read_one(output)) == original
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_an_empty_file_is_read_or_refused_with_our_error(name, tmp_path):
+    assert_read_or_refused(rewritten(name, tmp_path, lambda text: ""))

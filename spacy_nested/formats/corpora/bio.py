@@ -146,6 +146,8 @@ def _find_columns(rows: list[_Row], path: Path, tally: Tally) -> _Columns:
     word, widths = int(_has_index(rows)), Counter(len(row.cells) for row in rows)
     width = max(sorted(widths), key=widths.__getitem__)
     tags = [column for column in range(word + 1, len(widest.cells)) if _mostly_tags(rows, column)]
+    if len(rows) > 2 and _mostly_tags(rows, word) and not _mostly_tags(rows, width - 1):
+        raise InputError("the first column holds tags; put the words first", path, rows[0].line)
     if not tags:
         raise InputError("no column holds tags such as B-PER, I-PER and O", path, rows[0].line)
     # Such as UNER's annotator and HIPE's links. A column of fillers is a layer without mentions.

@@ -72,7 +72,7 @@ def read(path: Path, encoding: str, tally: Tally) -> Iterator[Standoff]:
 def _parse(path: Path, encoding: str) -> _Document:
     document = _Document()
     opened: list[_Phrase] = []
-    part = count = 0
+    part = count = number = 0
     in_part = False
     for number, line in read_lines(path, encoding):
         document.sentences.append([])
@@ -102,7 +102,7 @@ def _parse(path: Path, encoding: str) -> _Document:
     if opened:
         raise InputError(_NEVER_CLOSED, line=opened[0].line)
     if in_part or not part:
-        raise InputError("expected <TEXT> and </TEXT> around each part", line=number)
+        raise InputError("expected <TEXT> and </TEXT> around each part", line=number or None)
     return document
 
 

@@ -44,10 +44,10 @@ def read_workbook(
         warnings.simplefilter("ignore", UserWarning)
         check_size(sum(one.file_size for one in zipfile.ZipFile(file).infolist()), Path(name))
         workbook = openpyxl.load_workbook(file, read_only=True, data_only=True)
-    is_found, other_header = False, []
+    is_found, other_header = False, list[str]()
     with closing(workbook):
         for sheet in workbook.worksheets:
-            rows, seen = _sheet_rows(sheet), []
+            rows, seen = _sheet_rows(sheet), list[list[str]]()
             for _, cells in islice(rows, MAX_TITLE_LINES + 1):
                 header = ["" if cell is None else str(cell).strip() for cell in cells]
                 # A title is narrower than the header. A row of data that says "text" is not.

@@ -5,7 +5,7 @@ quoted, so only the edges of words show which is which.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,38 +15,38 @@ from spacy_nested.formats.files import located
 from spacy_nested.formats.json_objects import read_json_objects
 from spacy_nested.formats.standoff import Standoff, place
 from spacy_nested.formats.tally import Tally, quote
-from spacy_nested.formats.tokens import fine_tokens
 from spacy_nested.formats.tools.from_regions import add_regions
 from spacy_nested.formats.tools.members import OUTVOTED
-from spacy_nested.formats.tools.offsets import in_utf16
+from spacy_nested.formats.tools.offsets import (
+    CODE_POINTS,
+    UTF16,
+    fitting_units,
+    in_utf16,
+    shown_units,
+)
 from spacy_nested.formats.tools.regions import Region, Relation
 from spacy_nested.formats.values import bounds, each, identifier, optional, other_fields, required
 
 SPAN_KEYS = ("entities", "label", "labels", "annotations")
-UTF16, CODE_POINTS = "doccano-utf16", "doccano-code-points"
-FORMATS = ("doccano", UTF16, CODE_POINTS)
+FORMATS = {"doccano": None, f"doccano-{UTF16}": UTF16, f"doccano-{CODE_POINTS}": CODE_POINTS}
 
 
 @dataclass(frozen=True, slots=True)
-class _Record:
-    """`units` has, for each region that an emoji would shift, the ways of counting that fit it."""
+class _ExportedText:
+    """`units` is as `fitting_units` gives it for the regions."""
 
     standoff: Standoff
     regions: list[Region] | None
     relations: list[Relation]
     units: dict[int, set[str]]
 
-    def shown_units(self) -> set[str]:
-        """Those that alone fit some region."""
-        return {unit for units in self.units.values() if len(units) == 1 for unit in units}
-
 
 def read(path: Path, encoding: str, tally: Tally, unit: str | None = None) -> Iterator[Standoff]:
     records = []
     for line, item in read_json_objects(path, encoding, tally):
         with tally.passing_over_bad(), located(path, line):
-            records.append(_record(item, path, line, tally))
-    in_file = {unit for record in records for unit in record.shown_units()}
+            records.append(_parse(item, path, line, tally))
+    in_file = {unit for record in records for unit in shown_units(record.units)}
     for record in records:
         standoff = record.standoff
         with tally.passing_over_bad(), located(path, standoff.line):
@@ -56,7 +56,7 @@ def read(path: Path, encoding: str, tally: Tally, unit: str | None = None) -> It
             yield standoff
 
 
-def _record(item: dict[str, Any], path: Path, line: int, tally: Tally) -> _Record:
+def _parse(item: dict[str, Any], path: Path, line: int, tally: Tally) -> _ExportedText:
     text_key = "data" if "data" in item and "text" not in item else "text"
     key = next((key for key in SPAN_KEYS if item.get(key)), None)
     key = key or next((key for key in SPAN_KEYS if item.get(key) is not None), None)
@@ -64,11 +64,13 @@ def _record(item: dict[str, Any], path: Path, line: int, tally: Tally) -> _Recor
     text = required(item, text_key, str)
     standoff = Standoff(text, identifier(item), fields=fields, path=path, line=line)
     if key is None:
-        return _Record(standoff, None, [], {})
+        return _ExportedText(standoff, None, [], {})
     spans = _of_one_member(required(item, key, list), place(path, line), tally)
     regions = [_region(span, tally) for span in spans]
     relations = [_relation(link) for link in each(item, "relations", dict)]
-    return _Record(standoff, regions, relations, _fitting_units(text, regions))
+    return _ExportedText(
+        standoff, regions, relations, fitting_units(text, [one.bounds for one in regions])
+    )
 
 
 def _of_one_member(spans: list[Any], where: str, tally: Tally) -> list[Any]:
@@ -97,30 +99,12 @@ def _relation(link: dict[str, Any]) -> Relation:
     return Relation(label, str(link.get("from_id")), str(link.get("to_id")))
 
 
-def _fitting_units(text: str, regions: list[Region]) -> dict[int, set[str]]:
-    convert = in_utf16(text)
-    shifted = {i: one for i, one in enumerate(regions) if one.moved(convert).bounds != one.bounds}
-    tokens = fine_tokens(text) if shifted else []
-    starts, ends = {start for start, _ in tokens}, {end for _, end in tokens}
-
-    def fits(region: Region, convert: Callable[[int], int]) -> bool:
-        start, end = region.bounds
-        splits_a_pair = any(convert(edge) == convert(edge + 1) for edge in (start, end))
-        return convert(start) in starts and convert(end) in ends and not splits_a_pair
-
-    ways = {UTF16: convert, CODE_POINTS: int}
-    return {
-        index: {unit for unit, way in ways.items() if fits(region, way)}
-        for index, region in shifted.items()
-    }
-
-
 def _in_code_points(
-    record: _Record, stated: str | None, in_file: set[str], tally: Tally
+    record: _ExportedText, stated: str | None, in_file: set[str], tally: Tally
 ) -> Iterator[Region]:
     """Unless the unit is stated, the span decides, then its record, then its file."""
     standoff, convert = record.standoff, in_utf16(record.standoff.text)
-    in_record = record.shown_units()
+    in_record = shown_units(record.units)
     for index, region in enumerate(record.regions or ()):
         if index not in record.units:
             yield region
@@ -133,7 +117,7 @@ def _in_code_points(
             raise InputError(
                 f"span {region.bounds[0]}-{region.bounds[1]} is {first} if an emoji counts twice, "
                 f"as in doccano's editor, and {second} if once, as in offsets that were imported; "
-                f"pass --format {UTF16} or --format {CODE_POINTS}"
+                f"pass --format doccano-{UTF16} or --format doccano-{CODE_POINTS}"
             )
         if unit == UTF16:
             tally.adjust("mentions", "offsets read as UTF-16", standoff.example(*moved.bounds))

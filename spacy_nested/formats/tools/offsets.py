@@ -1,11 +1,17 @@
-"""The ways in which tools count characters, and telling from quoted text which one a file uses."""
+"""The ways in which tools count characters, and telling which one a file uses."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from spacy_nested.formats.files import unix_line_ends
+from spacy_nested.formats.standoff import CharBounds
+from spacy_nested.formats.tokens import fine_tokens
 from spacy_nested.formats.tools.regions import Region
+
+UTF16, CODE_POINTS = "utf16", "code-points"
+_WIDE = re.compile("[\U00010000-\U0010ffff]")
 
 
 class OffsetScheme(NamedTuple):
@@ -17,12 +23,31 @@ class OffsetScheme(NamedTuple):
 
 def in_utf16(text: str) -> Callable[[int], int]:
     """From offsets as Java and JavaScript count them, where an emoji is two units."""
-    return _counting_twice(index for index, character in enumerate(text) if character > "\uffff")
-
-
-def _counting_twice(indices: Iterable[int]) -> Callable[[int], int]:
-    first_units = [index + earlier for earlier, index in enumerate(indices)]
+    first_units = [match.start() + earlier for earlier, match in enumerate(_WIDE.finditer(text))]
     return lambda offset: offset - bisect_left(first_units, offset - 1)
+
+
+def fitting_units(text: str, spans: list[CharBounds]) -> dict[int, set[str]]:
+    """By the index of each span that an emoji would shift, the units that put it on whole words."""
+    from_utf16 = in_utf16(text)
+    shifted = {index: span for index, span in enumerate(spans) if from_utf16(span[1]) != span[1]}
+    tokens = fine_tokens(text) if shifted else []
+    starts, ends = {start for start, _ in tokens}, {end for _, end in tokens}
+
+    def fits(span: CharBounds, convert: Callable[[int], int]) -> bool:
+        splits_a_pair = any(convert(edge) == convert(edge + 1) for edge in span)
+        return convert(span[0]) in starts and convert(span[1]) in ends and not splits_a_pair
+
+    ways: dict[str, Callable[[int], int]] = {UTF16: from_utf16, CODE_POINTS: int}
+    return {
+        index: {unit for unit, convert in ways.items() if fits(span, convert)}
+        for index, span in shifted.items()
+    }
+
+
+def shown_units(fitting: dict[int, set[str]]) -> set[str]:
+    """The units that alone fit some span."""
+    return {unit for units in fitting.values() if len(units) == 1 for unit in units}
 
 
 def with_other_line_ends(text: str) -> Iterator[OffsetScheme]:

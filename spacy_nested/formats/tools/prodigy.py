@@ -15,14 +15,17 @@ _REFUSED = "the answer is reject or ignore"
 def accepted(records: NumberedObjects, path: Path, tally: Tally) -> NumberedObjects:
     """The records and spans that were not refused, with the binary answers on a text merged."""
     kept: dict[object, tuple[int, dict[str, Any]]] = {}
-    for line, record in records:
+    for number, (line, record) in enumerate(records):
         with tally.passing_over_bad(), located(path, line):
             if _is_refused(record):
                 tally.skip("documents", _REFUSED, place(path, line))
                 continue
             record = _accepted_spans(record, place(path, line), tally)
-            key = _question_key(record) or line
-            if key in kept:
+            key = _task_key(record) or number
+            if key in kept and _is_manual(record):
+                tally.skip("documents", "a later answer on the text counts", place(path, line))
+                kept[key] = line, record
+            elif key in kept:
                 tally.adjust(
                     "documents", "merged with other answers on the text", place(path, line)
                 )
@@ -60,10 +63,11 @@ def _accepted_spans(record: dict[str, Any], where: str, tally: Tally) -> dict[st
     return record | {"spans": [span for span in spans if not _is_refused(span)]}
 
 
-def _question_key(record: dict[str, Any]) -> tuple[str, str] | None:
-    """Binary recipes ask about one span at a time, and give all questions on a text one hash."""
+def _task_key(record: dict[str, Any]) -> tuple[str, str, bool] | None:
+    """All answers on a text have one hash. Binary recipes ask about one span at a time."""
     spans, view = record.get("spans"), record.get("_view_id")
     if spans is None or "_input_hash" not in record:
         return None
     is_binary = view in ("ner", "spans") or (view is None and len(spans) == 1)
-    return (str(record["_input_hash"]), str(record.get("text"))) if is_binary else None
+    key = str(record["_input_hash"]), str(record.get("text")), is_binary
+    return key if is_binary or _is_manual(record) else None

@@ -46,7 +46,7 @@ class Region:
 
     def fits(self, text: str) -> bool:
         """Whether it lies in the text, and on what it quotes."""
-        if self.bounds[1] > len(text):
+        if self.bounds[1] > len(text) or sum(abs(b - a) for a, b in self.parts) > 2 * len(text):
             return False
         if not self.parts or self.quoted is None:
             return matches_quote(text, self.bounds, self.quoted)

@@ -19,7 +19,7 @@ from spacy_nested.formats.tools.regions import (
     Region,
     Relation,
 )
-from spacy_nested.formats.tools.webanno_table import Layer, TokenRow, read_table, unescape
+from spacy_nested.formats.tools.webanno_table import TokenRow, TsvLayer, read_table, unescape
 
 _NUMBERED = re.compile(r"(.*?)(?:(?<!\\)\[([0-9]+)\])?")
 _SOURCE = re.compile(r"([0-9.-]+)(?:\[([0-9]+)_([0-9]+)\])?")
@@ -73,7 +73,7 @@ def read(path: Path, encoding: str, tally: Tally) -> Iterator[Standoff]:
     yield standoff
 
 
-def _holds_mentions(layer: Layer) -> bool:
+def _holds_mentions(layer: TsvLayer) -> bool:
     """A project's own layers, and of the built-in ones, such as lemmas, only named entities."""
     is_built_in = ".dkpro.core." in layer.name
     return layer.kind == "SP" and (layer.short_name == "NamedEntity" or not is_built_in)
@@ -84,7 +84,7 @@ def _split_number(cell: str) -> tuple[str, str | None]:
     return (match[1], match[2]) if match else (cell, None)
 
 
-def _spans(layer: Layer, rows: list[TokenRow], ids: _Ids) -> dict[str, _Span]:
+def _spans(layer: TsvLayer, rows: list[TokenRow], ids: _Ids) -> dict[str, _Span]:
     # A slot takes two columns: its roles, and their targets.
     slots = {
         i + step for i, name in enumerate(layer.features) for step in (0, 1) if "ROLE_" in name
@@ -108,7 +108,7 @@ def _spans(layer: Layer, rows: list[TokenRow], ids: _Ids) -> dict[str, _Span]:
 
 
 def _regions(
-    layer: Layer, spans: dict[str, _Span], standoff: Standoff, tally: Tally
+    layer: TsvLayer, spans: dict[str, _Span], standoff: Standoff, tally: Tally
 ) -> Iterator[Region]:
     """One feature is the label, and the others are attributes."""
     features = [name for name in layer.features if name and name != _KB_FEATURE]
@@ -135,7 +135,7 @@ def _regions(
             standoff.skip_gold(tally, "no label", f"{found} in {place(standoff.path, span.line)}")
 
 
-def _relations(layer: Layer, base: str, rows: list[TokenRow], ids: _Ids) -> Iterator[Relation]:
+def _relations(layer: TsvLayer, base: str, rows: list[TokenRow], ids: _Ids) -> Iterator[Relation]:
     """A relation stands on its target's row, and its last column names its source's."""
     for row in rows:
         for *values, origin in row.stack(layer):
@@ -150,14 +150,14 @@ def _relations(layer: Layer, base: str, rows: list[TokenRow], ids: _Ids) -> Iter
                 yield Relation(name, ids[keys[0]], ids[keys[1]], line=row.line)
 
 
-def _meanings(label: str, layer: Layer) -> list[str]:
+def _meanings(label: str, layer: TsvLayer) -> list[str]:
     """In a layer of coreference, a label tells the kind of link. Bridging joins two entities."""
     if not is_coreference(layer.short_name) or label.lower().startswith("bridg"):
         return [label]
     return [COREFERENCE, label] if label.lower() in (APPOS, APPOSITION) else [COREFERENCE]
 
 
-def _chain_links(layer: Layer, rows: list[TokenRow], regions: list[Region]) -> list[Relation]:
+def _chain_links(layer: TsvLayer, rows: list[TokenRow], regions: list[Region]) -> list[Relation]:
     """Adds a region for each member of a chain that is no mention."""
     members: dict[str, CharBounds] = {}
     for row in rows:

@@ -22,7 +22,7 @@ _MAX_GAP = 100
 
 
 @dataclass(frozen=True, slots=True)
-class Layer:
+class TsvLayer:
     """`kind` is SP for spans, CH for chains or RL for relations. Each feature has a column."""
 
     kind: str
@@ -42,7 +42,7 @@ class TokenRow:
     cells: list[str]
     line: int
 
-    def stack(self, layer: Layer) -> list[tuple[str, ...]]:
+    def stack(self, layer: TsvLayer) -> list[tuple[str, ...]]:
         """The feature values of each annotation of the layer here, still escaped."""
         cells = self.cells[layer.first_column : layer.first_column + len(layer.features)]
         columns = [[] if cell == "_" else _STACKED.findall(cell) for cell in cells]
@@ -63,15 +63,15 @@ def unescape(text: str) -> str:
 
 def read_table(
     lines: Iterable[tuple[int, str]], standoff: Standoff
-) -> tuple[list[Layer], list[TokenRow]]:
+) -> tuple[list[TsvLayer], list[TokenRow]]:
     """Also gives `standoff` its text, tokens and sentences."""
-    layers: list[Layer] = []
+    layers: list[TsvLayer] = []
     sentences: list[_Sentence] = []
     width = 0
     for number, line in lines:
         if match := _LAYER.fullmatch(line.strip()):
             name, *features = match[2].split("|")
-            layers.append(Layer(match[1], name, features or [""], width))
+            layers.append(TsvLayer(match[1], name, features or [""], width))
             width += len(layers[-1].features)
         elif line.startswith(_TEXT):
             if not sentences or sentences[-1].rows:
