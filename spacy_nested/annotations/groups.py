@@ -88,7 +88,8 @@ class RealigningGroup(SpanGroup):
 
     def copy(self, doc: Doc | None = None) -> SpanGroup:
         self._follow_tokens()
-        return super().copy(doc)
+        copy = super().copy(doc)
+        return RealigningGroup(copy.doc, name=copy.name, attrs=copy.attrs, spans=copy)
 
 
 def set_group(doc: Doc, key: str, spans: Iterable[Span]) -> SpanGroup:

@@ -43,6 +43,7 @@ def evaluate_mentions(examples: Sequence[Example], key: str) -> dict[str, Any]:
         ]:
             counts["all", ""][event] += 1
             counts["type", extent.label][event] += 1
+            counts["shape", "discontinuous" if extent.parts else "unbroken"][event] += 1
             counts["depth", group_of(depth[extent.bounds], DEPTH_GROUPS)][event] += 1
             counts["length", group_of(length[extent.bounds], LENGTH_GROUPS)][event] += 1
         judged += [
@@ -61,6 +62,7 @@ def evaluate_mentions(examples: Sequence[Example], key: str) -> dict[str, Any]:
         "per_type": rows("type", sorted(name for way, name in counts if way == "type")),
         "per_depth": rows("depth", DEPTH_GROUPS.values()),
         "per_length": rows("length", LENGTH_GROUPS.values()),
+        **rows("shape", ["discontinuous"]),
         "ece": calibration_error(bins),
         "calibration": bins,
     }

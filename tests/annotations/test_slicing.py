@@ -124,8 +124,15 @@ def test_groups_follow_merged_tokens(curie, copy):
     assert merged._.appositions[0].attrs[0].text == "the daughter of Marie Curie"
 
 
+def test_a_copy_follows_its_own_merged_tokens(curie):
+    copy = curie.copy()
+    with copy.retokenize() as retokenizer:
+        retokenizer.merge(copy[0:2])
+    assert [span.text for span in copy.spans["sc"]] == [span.text for span in curie.spans["sc"]]
+
+
 def test_a_loaded_doc_is_realigned_on_request(curie):
-    doc = curie.copy()
+    doc = Doc(curie.vocab).from_bytes(curie.to_bytes())
     doc.spans["theirs"] = SpanGroup(doc, attrs={"by": "rules"}, spans=[doc[13:14]])
     with doc.retokenize() as retokenizer:
         retokenizer.merge(doc[0:3])

@@ -6,24 +6,49 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import spacy
 
-import spacy_nested
-from spacy_nested.bundled import MODELS
+from spacy_nested.bundled import PIPELINE_PATH
 from spacy_nested.errors import PipelineError
+from spacy_nested.trainable import LEARNED_FILE
+from tests.appositions.marked import NEWS, neural_pipeline, with_mentions
+from tests.citizenship.tiny import LSTM, mentions_config
+from tests.coreference.stories import resolver
+from tests.mentions.fitting import fit
 
-TEXT = "Ida Holm, the mayor of Bergen, thanked her deputy. "
+COMPONENTS = ("nested_mentions", "appositions", "coreference")
+BUNDLED_CONFIGS = sorted(PIPELINE_PATH.parent.glob("*/config.cfg"))
+BUNDLED_COMPONENTS = [name for name in COMPONENTS if (PIPELINE_PATH / name).is_dir()]
+TEXT = "Ms Ida Holm, 47, the treasurer of the Rowing Union, objected. "
 
 
-@pytest.mark.parametrize("model", MODELS)
-def test_a_pipeline_changes_no_global_state_and_works_after_a_fork(model):
+def groups(doc):
+    return {key: [(s.start, s.end, s.label_) for s in spans] for key, spans in doc.spans.items()}
+
+
+@pytest.fixture(scope="module")
+def tiny(tmp_path_factory):
+    """The folder of a pipeline with all three networks, one of them in int8."""
+    nlp = spacy.blank("en")
+    nlp.add_pipe("nested_mentions", config=mentions_config(LSTM | {"int8": True}))
+    fit([with_mentions(nlp, NEWS[1][0])], nlp, steps=40)
+    nlp.add_pipe("appositions", source=neural_pipeline(NEWS[1:2], steps=20))
+    nlp.add_pipe("coreference", source=resolver())
+    nlp.to_disk(folder := tmp_path_factory.mktemp("served"))
+    return folder
+
+
+def test_pipelines_change_no_global_state_and_work_after_a_fork(tiny):
+    folders = [str(config.parent) for config in (tiny / "config.cfg", *BUNDLED_CONFIGS)]
     script = f"""
-import os, random, signal, numpy, torch, spacy_nested
+import os, random, signal, numpy, spacy, torch
 torch.set_num_threads(2)
 def state():
     generators = torch.get_rng_state().tolist(), numpy.random.get_state()[1].tolist()
     return torch.get_num_threads(), generators, random.getstate()
 before = state()
-nlp = spacy_nested.load({model!r})
-find = lambda: [str(doc.spans["sc"]) for doc in nlp.pipe([{TEXT * 40!r}])]
+pipelines = [spacy.load(folder) for folder in {folders!r}]
+for nlp in pipelines:
+    list(map(nlp.enable_pipe, nlp.disabled))
+find = lambda: [str(doc.spans) for nlp in pipelines for doc in nlp.pipe([{TEXT * 30!r}])]
 expected = find()
 print(state() == before, flush=True)
 if os.fork() == 0:
@@ -36,21 +61,32 @@ os.wait()
     assert result.stdout.split() == ["True", "True"], result.stderr
 
 
-def test_first_calls_from_several_threads_wait_for_the_bundled_weights():
-    nlp = spacy.blank("en")
-    nlp.add_pipe("nested_mentions")
+def first_calls_and_a_later_one(nlp):
     with ThreadPoolExecutor(6) as pool:
         docs = list(pool.map(nlp, [TEXT] * 6))
-    later = nlp(TEXT)
+    return list(map(groups, docs)), nlp(TEXT)
+
+
+def test_first_calls_from_several_threads_give_what_later_ones_do(tiny):
+    first, later = first_calls_and_a_later_one(spacy.load(tiny))
+    assert later.spans["sc"] and later._.appositions and later._.entities
+    assert first == [groups(later)] * 6
+
+
+@pytest.mark.parametrize("name", BUNDLED_COMPONENTS)
+def test_first_calls_from_several_threads_wait_for_the_bundled_weights(name):
+    nlp = spacy.load(PIPELINE_PATH, exclude=COMPONENTS[COMPONENTS.index(name) :])
+    nlp.add_pipe(name)
+    first, later = first_calls_and_a_later_one(nlp)
     assert later.spans["sc"]
-    assert {str(doc.spans["sc"]) for doc in docs} == {str(later.spans["sc"])}
+    assert first == [groups(later)] * 6
 
 
-def test_weights_overwritten_by_another_models_are_refused(tmp_path):
-    nlp = spacy_nested.load(exclude=["tok2vec", "tagger", "parser", "appositions", "coreference"])
-    nlp.to_disk(tmp_path / "first")
-    nlp.get_pipe("nested_mentions").add_label("vehicle")
-    nlp.to_disk(tmp_path / "second")
-    shutil.copy(*(tmp_path / name / "nested_mentions/learned.msgpack" for name in ("second", "first")))
+@pytest.mark.parametrize("name", COMPONENTS)
+def test_weights_overwritten_by_another_models_are_refused(tiny, name, tmp_path):
+    other = spacy.load(tiny).get_pipe(name)
+    next(other.model.shims[0]._model.parameters()).data += 1
+    shutil.copytree(tiny, tmp_path, dirs_exist_ok=True)
+    (tmp_path / name / LEARNED_FILE).write_bytes(other.to_bytes())
     with pytest.raises(PipelineError, match="another model's"):
-        spacy.load(tmp_path / "first")
+        spacy.load(tmp_path)

@@ -88,3 +88,13 @@ def test_labels_that_are_mapped_together_keep_the_most_confident_mention():
     doc = bracketed("[a:0.5 [b:0.75 *x ] ] [c y ]")
     assert relabel(doc, "sc", "other", {"a": "z", "b": "z", "c": ""}) == 1
     assert get_mentions(doc, "other") == [Mention(0, 1, "z", (0, 1), confidence=0.75)]
+
+
+def test_discontinuous_mentions_are_also_scored_apart():
+    example = compared("[a x y z ]", "[a x y z ]")
+    assert "spans_sc_discontinuous" not in evaluate_mentions([example], "sc")
+    whole, broken = Mention(0, 3, "a"), Mention(0, 3, "a", parts=((0, 1), (2, 3)))
+    set_mentions(example.reference, "sc", [whole, broken, broken._replace(label="b")])
+    set_mentions(example.predicted, "sc", [whole, broken])
+    scores = evaluate_mentions([example], "sc")["spans_sc_discontinuous"]
+    assert (scores["p"], scores["r"], scores["gold"]) == (1, 0.5, 2)
