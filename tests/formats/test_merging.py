@@ -3,7 +3,7 @@ import pytest
 from spacy_nested.annotations import get_annotated_labels, get_entities
 from spacy_nested.formats import doc_to_json, read_docs
 from spacy_nested.formats.conversion.convert import Options, convert_corpus
-from tests.formats.helpers import SAMPLES, apposed, labelled
+from tests.formats.helpers import SAMPLES, apposed, chains, labelled
 
 
 def record(label, start=0, end=3, text="Ann met Bo", **fields):
@@ -59,3 +59,11 @@ def test_a_correction_of_mentions_alone_keeps_the_appositions_and_chains(merge):
 def test_any_format_can_be_declared_partial(merge):
     (doc,) = merge(SAMPLES / "brat", annotated_labels=["PER", "ORG"])
     assert get_annotated_labels(doc) == {"PER", "ORG"}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_chains_without_mentions_and_mentions_without_chains_add_up(merge, order):
+    members = [{"start": 0, "end": 3}, {"start": 8, "end": 10}]
+    chained = {"text": "Ann met Bo", "entities": [{"mentions": members}]}
+    (doc,) = merge(*[[record("A")], [chained]][::order])
+    assert (labelled(doc), chains(doc)) == ([("Ann", "A")], [["Ann", "Bo"]])

@@ -90,17 +90,14 @@ def _combine(earlier: Standoff, later: Standoff) -> Standoff:
     """The later, with the earlier's annotations of whatever it is not annotated for."""
     if later.appositions is None:
         later.appositions = earlier.appositions
-    if earlier.mentions is None:
-        return later
-    if later.mentions is None:
-        return replace(earlier, appositions=later.appositions, fields=later.fields)
     if later.entities is None:
-        entity_of = {mention.identity: mention.entity for mention in earlier.mentions}
-        later.mentions = [m._replace(entity=entity_of.get(m.identity)) for m in later.mentions]
+        entity_of = {mention.identity: mention.entity for mention in earlier.mentions or ()}
         later.entities = earlier.entities
     else:
-        earlier.mentions = [mention._replace(entity=None) for mention in earlier.mentions]
-    if (labels := later.annotated_labels) is not None:
+        entity_of = {mention.identity: mention.entity for mention in later.mentions or ()}
+    if later.mentions is None:
+        later.mentions, later.annotated_labels = earlier.mentions, earlier.annotated_labels
+    elif earlier.mentions is not None and (labels := later.annotated_labels) is not None:
         corrected = {mention.identity for mention in later.mentions}
         later.mentions += [
             mention
@@ -109,4 +106,6 @@ def _combine(earlier: Standoff, later: Standoff) -> Standoff:
         ]
         is_whole = earlier.annotated_labels is None
         later.annotated_labels = None if is_whole else labels.union(earlier.annotated_labels or ())
+    if later.mentions:
+        later.mentions = [m._replace(entity=entity_of.get(m.identity)) for m in later.mentions]
     return later
