@@ -4,6 +4,8 @@ LitBank is scored in its own scheme. Ours is mapped to it thus:
 - only entities that are mostly people, places or organisations are kept (its vehicles are missed);
 - a possessive ending is cut from a mention;
 - an apposed or predicated description leaves its chain and becomes an entity of its own.
+
+GAP's dev set is training data of the bundled pipelines. Its test set here is `gap-validation.tsv`.
 """
 
 import argparse
@@ -186,7 +188,7 @@ def main() -> None:
     parser.add_argument("--gap", type=Path, help="the folder of GAP's files")
     parser.add_argument("--book", type=Path, help="a novel as plain text")
     parser.add_argument("--model", help="accurate, fast or any pipeline; fast by default")
-    parser.add_argument("--split", choices=GAP_FILES, default="dev", help="GAP's test: validation")
+    parser.add_argument("--split", choices=GAP_FILES, default="dev")
     parser.add_argument("--threshold", type=float, help="in place of the pipeline's")
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     options = parser.parse_args()

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spacy_nested.coreference.evidence.cues import Agreement
+from spacy_nested.coreference.evidence.cues import Agreement, word_id
 from spacy_nested.coreference.evidence.table import MentionTable
 from spacy_nested.english.name_matching import Name, NameMatch, match_honorifics, match_names
+from spacy_nested.english.reference_words import BODY_NOUNS
 
 # By agreement: positive for a man and negative for a woman.
 GENDERS = np.zeros(len(Agreement))
@@ -16,6 +17,7 @@ GENDERS[[Agreement.MALE, Agreement.HE]], GENDERS[[Agreement.FEMALE, Agreement.SH
 _FIRM_GENDER = 2
 _MAX_FORMS = 12
 _PLACE_AND_BODY = {"place", "organization"}
+_BODY_WORDS = list(map(word_id, BODY_NOUNS))
 
 
 class Form(NamedTuple):
@@ -28,22 +30,28 @@ class Form(NamedTuple):
 
 
 class Cluster:
-    """Rows of a `MentionTable`. `forms` counts the uses of each name, and `usual` has the most."""
+    """Rows of a `MentionTable`. `forms` counts the uses of each name, and `usual` has the most.
 
-    __slots__ = ("forms", "gender", "rows", "usual")
+    `is_body` says that it has been called a government, a team or the like.
+    """
 
-    def __init__(self, row: int, gender: float, form: Form | None):
+    __slots__ = ("forms", "gender", "is_body", "rows", "usual")
+
+    def __init__(self, row: int, gender: float, form: Form | None, is_body: bool):
         self.rows = [row]
         self.gender = gender
         self.forms = {form: 1} if form else {}
         self.usual = form
+        self.is_body = is_body
 
     def compare(self, other: "Cluster", *, as_aliases: bool = False) -> NameMatch:
         """`as_aliases` says that the text gives one as another name of the other."""
         if self.has_other_gender(other):
             return NameMatch.CONFLICT
         if not (self.usual and other.usual):
-            return NameMatch.RELATED
+            named, unnamed = (self.usual, other) if self.usual else (other.usual, self)
+            is_apart = named and named.label == "place" and unnamed.is_body
+            return NameMatch.CONFLICT if is_apart else NameMatch.RELATED
         labels = {self.usual.label, other.usual.label}
         if labels == _PLACE_AND_BODY and not as_aliases:
             return NameMatch.CONFLICT
@@ -97,7 +105,9 @@ class Clustering:
                 self.forms[row] = form = Form(doc, name, table.labels[row], table.honorific(row))
                 self.uses.setdefault(form, []).append(row)
         genders = GENDERS[table.agreements] * np.where(table.has_honorific, _FIRM_GENDER, 1)
-        self.cluster_of = list(map(Cluster, range(len(table)), genders.tolist(), self.forms))
+        are_bodies = np.isin(table.head_words, _BODY_WORDS) & ~table.is_named
+        columns = range(len(table)), genders.tolist(), self.forms, are_bodies.tolist()
+        self.cluster_of = list(map(Cluster, *columns))
 
     def __iter__(self) -> Iterator[Cluster]:
         return iter(dict.fromkeys(self.cluster_of))
@@ -112,6 +122,7 @@ class Clustering:
             self.cluster_of[row] = first
         first.rows += second.rows
         first.gender += second.gender
+        first.is_body |= second.is_body
         if second.forms:
             forms = first.forms
             for form, count in second.forms.items():

@@ -7,7 +7,7 @@ from operator import itemgetter
 import numpy as np
 
 from spacy_nested.coreference.clusters import GENDERS, Cluster, Clustering, Form
-from spacy_nested.coreference.evidence.table import PRONOUN, MentionTable
+from spacy_nested.coreference.evidence.table import PRONOUN, Junction, MentionTable
 from spacy_nested.coreference.namesakes import (
     find_fuller_forms,
     link_equal_names,
@@ -36,7 +36,7 @@ def link(
     fuller = find_fuller_forms(clustering.uses)
     shared = link_equal_names(clustering, fuller)
     _guess_genders(clustering, table, antecedents)
-    rankings = list(_read_rankings(antecedents))
+    rankings = list(_read_rankings(table, antecedents))
     _link_mentions(clustering, rankings, set(shared), threshold)
     _link_named_clusters(clustering, rankings, threshold)
     link_shared_names(clustering, shared)
@@ -60,8 +60,10 @@ def _guess_genders(clustering: Clustering, table: MentionTable, antecedents: Ant
         clustering.cluster_of[row].gender += totals[row]
 
 
-def _read_rankings(antecedents: Antecedents) -> Iterator[Ranking]:
-    is_likely = antecedents.probabilities > _NEGLIGIBLE
+def _read_rankings(table: MentionTable, antecedents: Antecedents) -> Iterator[Ranking]:
+    # What someone is said not to be is no mention of them, and seldom of anyone else.
+    is_denied = (table.junctions == Junction.DENIED_COPULA) & (table.kinds != PRONOUN)
+    is_likely = (antecedents.probabilities > _NEGLIGIBLE) & ~is_denied[:, None]
     rows, probabilities = (column[is_likely].tolist() for column in antecedents)
     pairs = list(zip(rows, probabilities, strict=True))
     counts = is_likely.sum(1)

@@ -60,6 +60,10 @@ PLAIN_ADVERBS = words(
 NEGATIONS = words("not n't n’t never no neither nor none nobody nothing hardly scarcely")
 
 PLACE_LABELS = words("place loc location gpe fac facility")
+# Bodies that act for a place, and are often called by its name.
+BODY_NOUNS = words(
+    "administration army authorities cabinet club council government regime squad team"
+)
 ORGANIZATION_LABELS = words("organization organisation org")
 
 

@@ -15,7 +15,8 @@ from spacy.cli.train import train
 from spacy.tokens import Doc, DocBin, Span
 from spacy.training import Example
 
-from spacy_nested.annotations import set_entities, set_mentions
+from spacy_nested.annotations import join_docs, set_entities, set_mentions, slice_many
+from spacy_nested.coreference.merging import merge_entities
 from spacy_nested.errors import PipelineError
 from spacy_nested.trainable import LEARNED_FILE
 from tests.citizenship.test_docs_survive import COPIES
@@ -77,6 +78,13 @@ def test_answers_survive_a_copy(doc, way):
 def test_answers_survive_joining_docs(nlp):
     docs = [nlp(text) for text in (TEXTS[0], "", TEXTS[1])]
     assert answers(Doc.from_docs(docs)) == [found for doc in docs for found in answers(doc)]
+
+
+def test_a_text_read_in_pieces_has_the_entities_of_its_paragraphs_joined(nlp, doc):
+    pieces = slice_many(nlp.make_doc(doc.text * 2), [(0, len(doc)), (len(doc), 2 * len(doc))])
+    joined = join_docs(map(nlp, pieces))
+    merge_entities(joined)
+    assert chains(joined) == [chain * 2 for chain in chains(doc)]
 
 
 def test_a_batch_gives_the_answers_of_single_texts(nlp):
