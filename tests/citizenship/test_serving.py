@@ -36,7 +36,9 @@ def tiny(tmp_path_factory):
     return folder
 
 
-def test_pipelines_change_no_global_state_and_work_after_a_fork(tiny):
+def test_pipelines_change_no_global_state_and_work_after_a_fork(tiny, monkeypatch):
+    # Threads that spin while they wait take minutes on a busy machine.
+    monkeypatch.setenv("OMP_WAIT_POLICY", "PASSIVE")
     folders = [str(config.parent) for config in (tiny / "config.cfg", *BUNDLED_CONFIGS)]
     script = f"""
 import os, random, signal, numpy, spacy, torch
