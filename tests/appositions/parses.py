@@ -6,6 +6,7 @@ from spacy.training import Example
 
 from spacy_nested.annotations import Apposition, get_appositions, set_appositions
 
+LOG_LINEAR = {"@architectures": "spacy_nested.LogLinear.v1"}
 CURIE_UD = (
     "Irène/NNP/9/nsubj/PERSON Curie/NNP/0/flat/PERSON ,/,/4/punct the/DT/4/det "
     "daughter/NN/0/appos of/IN/6/case Marie/NNP/4/nmod/PERSON Curie/NNP/6/flat/PERSON "
@@ -67,7 +68,7 @@ def lessons(vocab):
 def pipeline(steps=0, drop=0.0, **config):
     """`appositions` alone, initialized, and trained on `lessons` for some steps."""
     nlp = spacy.blank("en")
-    component = nlp.add_pipe("appositions", config=config)
+    component = nlp.add_pipe("appositions", config={"model": LOG_LINEAR, **config})
     optimizer = nlp.initialize(lambda: lessons(nlp.vocab))
     optimizer.learn_rate = 0.02
     for _ in range(steps):

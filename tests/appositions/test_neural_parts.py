@@ -5,7 +5,7 @@ import pytest
 import spacy
 
 from spacy_nested.appositions.gold import ASPECTS
-from spacy_nested.appositions.neural.decoding import read_pointers
+from spacy_nested.appositions.neural.roles import read_pointers
 from spacy_nested.appositions.task import label_pairs, prepare
 from tests.appositions.marked import NEWS, example
 

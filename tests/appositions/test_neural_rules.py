@@ -1,5 +1,7 @@
 """What the neural system adds to its network's pairs, with no tagger or parser before it."""
 
+import re
+
 import pytest
 import spacy
 
@@ -73,3 +75,30 @@ def test_a_plural_title_belongs_to_each_name_of_a_list(coaches, marked, heads):
 def test_plurals_are_known_by_their_spelling():
     nouns = ["MPs", "boss", "spokesmen", "actress", "emeritus", "children", "coach"]
     assert list(filter(is_plural, nouns)) == ["MPs", "spokesmen", "children"]
+
+
+@pytest.mark.parametrize(
+    ("marked", "expected"),
+    [
+        ("They chose infrastructure as code (IaC).", {"infrastructure as code", "IaC"}),
+        ("They chose IaC (infrastructure as code).", {"infrastructure as code", "IaC"}),
+        ("It has {many dots per inch} (dpi).", {"dots per inch", "dpi"}),
+    ],
+)
+def test_initials_in_brackets_are_an_alias_in_any_case_and_order(only_rules, marked, expected):
+    [(head, attr, kind, *_)] = pairs_of(only_rules(with_mentions(only_rules, marked)))
+    assert ({head, attr}, kind) == (expected, "alias")
+
+
+def test_a_body_that_owns_the_role_is_its_organization():
+    owned = {
+        "{{The <Union>'s} coach}, {<Al Roy>}, left.": "The Union's",
+        "{{<Bo>'s} coach}, {<Al Roy>}, left.": None,
+    }
+    lessons = [
+        (m, ("Al Roy", re.sub("[{}<>]", "", m).split(",")[0], "description", "coach"))
+        for m in owned
+    ]
+    nlp = neural_pipeline(lessons, steps=25)
+    for marked, body in owned.items():
+        assert pairs_of(nlp(with_mentions(nlp, marked)))[0][3:] == ("coach", body)

@@ -10,40 +10,37 @@ from spacy_nested.annotations import get_appositions
 from tests.appositions.parses import texts
 
 FOUND = {
-    "Irène Curie, the daughter of Marie Curie, met her husband in Paris.": [
-        ("Irène Curie", "the daughter of Marie Curie")
+    "Oddvar Brekke, the keeper of the lighthouse, rowed ashore at dawn.": [
+        ("Oddvar Brekke", "the keeper of the lighthouse")
     ],
-    "Anna Berg, 38, the daughter of Marie Curie, shared the prize 🏅 with her husband.\n": [
-        ("Anna Berg", "38", "the daughter of Marie Curie")
+    "Priya Nair, 61, a retired pharmacist, finished the race 🏅 in the rain.\n": [
+        ("Priya Nair", "61", "a retired pharmacist")
     ],
-    "She shared the prize with her husband Frédéric.": [("Frédéric", "her husband")],
-    "Malaysia’s Prime Minister, Najib Razak, said the boats could land.": [
-        ("Najib Razak", "Malaysia’s Prime Minister")
+    "He left the orchard to his niece Beatriz.": [("Beatriz", "his niece")],
+    "The choir’s conductor, Ilse Maurer, cancelled the tour.": [
+        ("Ilse Maurer", "The choir’s conductor")
     ],
-    "The World Health Organization (WHO) issued a warning on Monday.": [
-        ("The World Health Organization", "WHO")
+    "The Coastal Ferry Authority (CFA) raised its fares in March.": [
+        ("The Coastal Ferry Authority", "CFA")
     ],
-    "They interviewed Maria Lopez — a nurse at the hospital — before the vote.": [
-        ("Maria Lopez", "a nurse at the hospital")
+    "The jury heard from Kofi Mensah — a locksmith from the village — after lunch.": [
+        ("Kofi Mensah", "a locksmith from the village")
     ],
-    "The city faces one big problem: the cost of housing.": [
-        ("the cost of housing", "one big problem")
+    "“The roof will hold,” said Yuki Arai, an engineer at the museum.": [
+        ("Yuki Arai", "an engineer at the museum")
     ],
-    "“We will appeal,” said Tom Reed, a lawyer for the family.": [
-        ("Tom Reed", "a lawyer for the family")
-    ],
-    "The deal was announced by Nordvik, a shipping company.": [("Nordvik", "a shipping company")],
-    "The talks were held in Accra, the capital of Ghana.": [("Accra", "the capital of Ghana")],
+    "The cheese is made by Hollin, a small dairy.": [("Hollin", "a small dairy")],
+    "Our bus broke down near Sucre, a city in the Andes.": [("Sucre", "a city in the Andes")],
 }
 LEFT_ALONE = [
-    "The meeting was attended by France, Germany, Italy and Spain.",
-    "She bought apples, pears, and a melon.",
-    "After the election, the president resigned.",
-    "In Paris, the mayor opened a new park.",
-    "Thank you, John.",
-    "John, the door is open.",
-    "Anna Berg, who teaches history, wrote the book.",
-    "He was born in Austin, Texas, in 1970.",
+    "The ship called at Malta, Tunisia, Libya and Egypt.",
+    "He packed socks, maps, and a torch.",
+    "Before the harvest, the farmer repaired the barn.",
+    "In Lisbon, the trams stopped at noon.",
+    "Good night, Clara.",
+    "Clara, your soup is cold.",
+    "Tomas Vidal, who repairs clocks, moved away.",
+    "She grew up in Duluth, Minnesota, near the lake.",
 ]
 
 

@@ -1,22 +1,40 @@
-"""From scored candidates to chains, and from pointers' logits to roles. No torch."""
+"""From scored candidates to chains. No torch."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy
 
+from spacy_nested.appositions.acronyms import LetterMatch
 from spacy_nested.appositions.links import Chain, Link, chain_links
 from spacy_nested.appositions.neural.candidates import Pairs
+from spacy_nested.appositions.neural.features import PAIR_FEATURES, PairInputs
 from spacy_nested.appositions.neural.phrases import PhraseIndex
 from spacy_nested.appositions.syntax.arrays import Array, RowRange, rank_in_groups
-from spacy_nested.appositions.syntax.mentions import ScoredSpans, pack, unpack
+from spacy_nested.appositions.syntax.labels import Pause
+from spacy_nested.appositions.syntax.mentions import unpack
 
-MAX_POINTED_LENGTH = 12
-# What an organization's logit gains by being a mention or a name.
-MENTION_BONUS = 2.0
+FAVOURED_MARGIN = 3.0
 
 # For each member of a chain, a candidate that holds it and the side that it is on.
 Places = dict[RowRange, tuple[int, int]]
+
+
+def spells_initials(pairs: Pairs, inputs: PairInputs) -> Array:
+    """Whether one phrase is the other's initials, and the second of them is in brackets."""
+    match = inputs.pair[:, list(PAIR_FEATURES).index("acronym")] - 1
+    is_initials = (match > 0) & (match % LetterMatch.INITIALS == 0)
+    return is_initials & (pairs.pause == Pause.OPEN)
+
+
+def favour(logits: Array, junction: Array, is_favoured: Array) -> Array:
+    """Lifts these candidates, in their order, above their rivals and above "none"."""
+    _, groups = numpy.unique(junction, return_inverse=True)
+    own, rivals = numpy.full(len(logits), -numpy.inf), numpy.zeros(len(logits))
+    numpy.maximum.at(own, groups[is_favoured], logits[is_favoured])
+    numpy.maximum.at(rivals, groups[~is_favoured], logits[~is_favoured])
+    lift = (rivals + FAVOURED_MARGIN - own).clip(min=0)
+    return logits + numpy.where(is_favoured, lift[groups], 0)
 
 
 def choose_pairs(index: PhraseIndex, pairs: Pairs, probability: Array) -> tuple[Array, Array]:
@@ -75,46 +93,3 @@ def link_pairs(
         chain.drop_overlaps()
         if chain.attrs:
             yield chain, {member: place(member, head) for member in (head, *chain.attrs)}
-
-
-def read_pointers(logits: Array, attrs: Array, index: PhraseIndex) -> Array:
-    """(ATTRs, 2, 2): the range of each one's role and organization, which is empty for none.
-
-    `logits` is as `PairNetwork.point` gives it, and `attrs` holds the ATTRs' first rows.
-    """
-    odds = numpy.exp(logits - logits.max(axis=1, keepdims=True))
-    is_absent = (odds[:, 0] / odds.sum(axis=1)).reshape(-1, 2, 2).mean(axis=2) > 0.5
-    reach = numpy.arange(logits.shape[1] - 1)
-    lengths = reach - reach[:, None] + 1
-    firsts, lasts = numpy.nonzero((lengths > 0) & (lengths <= MAX_POINTED_LENGTH))
-    scores = logits[:, 1 + firsts, 0::2] + logits[:, 1 + lasts, 1::2]
-    spans = pack(attrs[:, None] + firsts, attrs[:, None] + lasts + 1)
-    scores[..., 1] += MENTION_BONUS * index.get(index.confidence, spans)
-    best = _choose_apart(scores, firsts, lasts, is_absent)
-    ranges = attrs[:, None, None] + numpy.stack([firsts[best], lasts[best] + 1], axis=-1)
-    return ranges * ~is_absent[..., None]
-
-
-def _choose_apart(scores: Array, firsts: Array, lasts: Array, is_absent: Array) -> Array:
-    """A role and an organization that share no word. The one that loses less gives way."""
-    best = scores.argmax(axis=1)
-    rival = best[:, None, ::-1]
-    overlaps = (firsts[:, None] <= lasts[rival]) & (firsts[rival] <= lasts[:, None])
-    apart = numpy.where(overlaps & ~is_absent[:, None, ::-1], -numpy.inf, scores)
-    gives_way = (scores.max(axis=1) - apart.max(axis=1)).argmin(axis=1)
-    return numpy.where(gives_way[:, None] == numpy.arange(2), apart.argmax(axis=1), best)
-
-
-def fit_mention(mentions: ScoredSpans, organization: RowRange, limits: RowRange) -> RowRange:
-    """The mention within `limits` that has these bounds, or else this name or this head."""
-    start, end = organization
-    low, high = numpy.searchsorted(mentions.keys, [limits[0] << 32, end << 32])
-    near = mentions[numpy.arange(low, high)]
-    near = near[(unpack(near.keys)[1] <= limits[1]) & (unpack(near.keys)[1] >= end)]
-    key = start << 32 | end
-    head_ends = unpack(near.heads)[1]
-    has_head = (start < head_ends) & (head_ends <= end) & (unpack(near.keys)[1] == end)
-    for fits in (near.keys == key, near.names == key, has_head):
-        if fits.any():
-            return divmod(int(near.keys[fits][near.confidences[fits].argmax()]), 2**32)
-    return organization

@@ -27,6 +27,8 @@ MENTION_FEATURE_DROPOUT = 0.3
 # Few candidates are right, and starting there spares the encoder a burst of useless gradient.
 INITIAL_SCORE = -5.0
 DETAIL_WEIGHT = 0.5
+# Scoring a book's candidates at once would take gigabytes.
+PAIRS_AT_ONCE = 2048
 
 
 class FeatureEmbedding(nn.Module):

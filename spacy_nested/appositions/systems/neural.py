@@ -15,16 +15,16 @@ from spacy_nested.appositions.neural.ages import add_ages, find_ages
 from spacy_nested.appositions.neural.calibration import DEFAULT_WEIGHTS, fit_weights, gather_signals
 from spacy_nested.appositions.neural.candidates import Pairs, find_pairs
 from spacy_nested.appositions.neural.decoding import (
-    Places,
     choose_pairs,
-    fit_mention,
+    favour,
     link_pairs,
-    read_pointers,
+    spells_initials,
 )
 from spacy_nested.appositions.neural.features import PairInputs, describe_pairs, describe_rows
 from spacy_nested.appositions.neural.model import network_of
-from spacy_nested.appositions.neural.network import PairNetwork
+from spacy_nested.appositions.neural.network import PAIRS_AT_ONCE
 from spacy_nested.appositions.neural.phrases import PhraseIndex, Source, index_phrases
+from spacy_nested.appositions.neural.roles import add_roles
 from spacy_nested.appositions.neural.shared_titles import share_titles
 from spacy_nested.appositions.neural.surface import Surface
 from spacy_nested.appositions.people import add_titles
@@ -36,8 +36,6 @@ from spacy_nested.appositions.systems.log_linear import share_probability
 from spacy_nested.appositions.task import label_pairs, prepare
 from spacy_nested.errors import PipelineError
 
-# Scoring a book's candidates at once would take gigabytes.
-PAIRS_AT_ONCE = 2048
 TITLE = ATTR_KINDS.index("title")
 
 
@@ -107,11 +105,15 @@ def _decode(
     settings, network = resources.settings, network_of(resources.scorer)
     learned = network.learned_aspects
     logits = scored.signals @ network.calibration.cpu().numpy()
+    # A corpus that marks aliases has few in lower case, and their letters leave little doubt.
+    is_short_form = spells_initials(pairs, scored.inputs) & ("kinds" in learned)
+    logits = favour(logits, pairs.junction, is_short_form)
     chosen, confidence = choose_pairs(index, pairs, share_probability(logits, pairs.junction))
     is_possible = numpy.ones_like(scored.kinds[chosen], dtype=bool)
     is_possible[..., ATTR_KINDS.index("age")] = "ages" in learned
     is_possible[..., TITLE] = numpy.outer(pairs.is_close[chosen], ["titles" in learned, False])
     kinds = (scored.kinds[chosen] * is_possible).argmax(axis=-1)
+    kinds[is_short_form[chosen]] = ATTR_KINDS.index("alias")
     left_is_head = scored.left_is_head[chosen]
     is_title = (kinds[:, 0] == TITLE) & (left_is_head < 0.5)
     keep = (confidence >= settings.threshold) & (settings.titles | ~is_title)
@@ -129,7 +131,7 @@ def _decode(
             if _is_address(analysis, attr) or _is_address(analysis, chain.head):
                 chain.kinds[attr] = "other"
     if "roles" in learned:
-        _add_roles(analysis, index, network, scored.states, scored.inputs[chosen], linked)
+        add_roles(analysis, index, network, scored.states, scored.inputs[chosen], linked)
     return [chain for chain, _ in linked]
 
 
@@ -139,42 +141,6 @@ def _is_address(analysis: Analysis, rows: RowRange) -> bool:
     # "Amazon.com" is a company's name.
     is_url = last.like_url and (last.text[0].islower() or "/" in last.text)
     return rows[1] - rows[0] <= 3 and (is_url or last.like_email)
-
-
-@torch.no_grad()
-def _add_roles(
-    analysis: Analysis,
-    index: PhraseIndex,
-    network: PairNetwork,
-    states: Tensor,
-    inputs: PairInputs,
-    linked: list[tuple[Chain, Places]],
-) -> None:
-    described = [
-        (chain, attr, places[attr])
-        for chain, places in linked
-        for attr in chain.attrs
-        if chain.kinds.get(attr, "description") in ("description", "title")
-    ]
-    mentions = analysis.mentions.likely()
-    for start in range(0, len(described), PAIRS_AT_ONCE):
-        chains, attrs, places = zip(*described[start : start + PAIRS_AT_ONCE], strict=True)
-        positions, sides = numpy.array(places).T
-        own, numbers = inputs[positions], numpy.arange(len(sides))
-        logits = network.point(states, own, network.score(states, own), numbers, sides)
-        firsts = own.rows[numbers, sides, 0].astype(numpy.int64)
-        ranges = read_pointers(logits.cpu().numpy(), firsts, index).tolist()
-        for chain, attr, (role, organization) in zip(chains, attrs, ranges, strict=True):
-            if attr[0] <= role[0] < role[1] <= attr[1]:
-                chain.roles[attr] = tuple(role)
-            # A body is named beside a role, and is never all of the description.
-            if (
-                attr[0] <= organization[0] < organization[1] <= attr[1]
-                and tuple(organization) != attr
-            ):
-                is_first = attr in chain.roles and organization[1] <= role[0]
-                limits = (attr[0], role[0]) if is_first else (max(attr[0], role[1]), attr[1])
-                chain.organizations[attr] = fit_mention(mentions, organization, limits)
 
 
 def update_scorer(
