@@ -6,7 +6,13 @@ from pathlib import Path
 import pytest
 
 import spacy_nested
-from spacy_nested.annotations import get_appositions, get_confidence, get_head, get_kind
+from spacy_nested.annotations import (
+    get_appositions,
+    get_confidence,
+    get_entities,
+    get_head,
+    get_kind,
+)
 
 pytest.importorskip("pyspark", reason="needs the spark extra")
 pytest.importorskip("pyarrow", reason="needs the spark extra")
@@ -16,8 +22,11 @@ if not (shutil.which("java") or os.environ.get("JAVA_HOME")):
 import pyspark
 from pyspark.sql import SparkSession
 
+from spacy_nested.loading import DEFAULT_MODEL, load_pipeline
 from spacy_nested.spark import annotate
+from tests.citizenship.tiny import TEXTS as TINY_TEXTS
 from tests.extraction.rules import make_rules
+from tests.extraction.trained import INT8_PIPELINE
 
 TEXTS = [
     "Irène Curie, the daughter of Marie Curie, met her husband in Paris.",
@@ -118,6 +127,37 @@ def test_results_equal_those_of_the_pipeline(rows):
                 a.label_,
             )
             for a in get_appositions(doc)
+        ]
+
+
+def describe_entity(entity):
+    mentions = [(*phrase(span), span.label_) for span in entity.mentions]
+    descriptions = [(*phrase(span), span.label_) for span in entity.descriptions]
+    confidence = pytest.approx(entity.confidence, abs=0.001)
+    return (entity.name, entity.label_, list(entity.aliases), mentions, descriptions, confidence)
+
+
+@pytest.mark.parametrize(
+    "model", [*sorted({"fast", DEFAULT_MODEL}), INT8_PIPELINE], ids=os.path.basename
+)
+def test_entities_and_roles_equal_those_of_the_pipeline(spark, model):
+    nlp = load_pipeline(model)
+    for name in nlp.disabled:
+        nlp.enable_pipe(name)
+    texts = [*TEXTS, *TINY_TEXTS]
+    df = spark.createDataFrame(spark.sparkContext.parallelize(zip(texts), 2), "text string")
+    rows, docs = annotate(df, "text", model, entities=True).collect(), list(nlp.pipe(texts))
+    if "coreference" in nlp.pipe_names:
+        assert any(len(entity.mentions) > 1 for doc in docs for entity in get_entities(doc))
+    for row, doc in zip(rows, docs, strict=True):
+        assert [each[:4] for each in row.mentions] == [
+            (*phrase(span), span.label_) for span in doc.spans["sc"]
+        ]
+        assert list(row.entities or ()) == list(map(describe_entity, get_entities(doc)))
+        assert [attr[-2:] for found in row.appositions for attr in found.attrs] == [
+            (role and phrase(role), organization and phrase(organization))
+            for found in get_appositions(doc)
+            for role, organization in zip(found.roles, found.organizations, strict=True)
         ]
 
 

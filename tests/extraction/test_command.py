@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,9 +14,11 @@ import spacy_nested
 from spacy_nested.cli import app
 from spacy_nested.extraction import outputs, workers
 from spacy_nested.formats import doc_to_json, read_docs
+from spacy_nested.loading import DEFAULT_MODEL
 from tests.extraction.command import records, run, table
 
 CURIE = "Irène Curie, the daughter of Marie Curie, met her husband in Paris."
+FAST = ("--model", "fast")
 NEWS = 'ID;Body;Label\r\n7;"Ada, mayor of Leeds";=1+1\r\n8;;x\r\n9;"Hi.\r\nAda";y\r\n'
 
 
@@ -35,10 +38,21 @@ def test_the_default_is_a_tree_of_standard_input(rules):
     ]
 
 
-def test_the_bundled_pipeline_gives_what_it_gives_in_python():
-    expected = doc_to_json(spacy_nested.load()(CURIE))
+@pytest.mark.parametrize("model", [None, "fast"])
+def test_a_bundled_pipeline_gives_what_it_gives_in_python(model):
+    nlp = spacy_nested.load(model or DEFAULT_MODEL)
+    for name in nlp.disabled:
+        nlp.enable_pipe(name)
+    expected = doc_to_json(nlp(CURIE))
     assert expected["spans"]
-    assert records(run("--text", CURIE, "--output", "-")) == [{"id": "text", **expected}]
+    options = ["--model", model] if model else []
+    assert records(run("--text", CURIE, "--output", "-", *options)) == [{"id": "text", **expected}]
+
+
+def test_a_folder_wins_over_the_bundled_pipeline_of_its_name(rules):
+    shutil.copytree(rules, "fast")
+    found = table(run("--text", "Ada met Curie.", "--model", "fast", "--table", "mentions"))
+    assert found[["text", "label"]].to_numpy().tolist() == [["Ada", "PER"]]
 
 
 def test_a_csv_export_becomes_a_table_with_its_fields(rules):
@@ -98,7 +112,7 @@ def test_a_docbin_holds_what_json_lines_hold_and_can_be_read_again(rules):
 
 
 def test_a_page_shows_the_documents():
-    run("--text", CURIE + " <script>alert(1)", "--output", "page.html")
+    run("--text", CURIE + " <script>alert(1)", *FAST, "--output", "page.html")
     page = Path("page.html").read_text(encoding="utf-8")
     assert "daughter" in page
     assert "person" in page
@@ -117,7 +131,7 @@ def test_a_text_past_a_million_characters_has_offsets_into_its_file(rules):
 def test_two_processes_give_the_same_mentions_as_one(monkeypatch):
     monkeypatch.setattr(workers, "BATCH_ITEMS", 3)
     lines = "\n".join(json.dumps({"text": f"In {1900 + n}, {CURIE}"}) for n in range(20))
-    common = ["--format", "jsonl", "--table", "mentions", "--n-process"]
+    common = [*FAST, "--format", "jsonl", "--table", "mentions", "--n-process"]
     one, two = (table(run(*common, number, stdin=lines)) for number in "12")
     assert one.doc_id.nunique() == 20
     pandas.testing.assert_frame_equal(one, two, atol=0.001)
@@ -129,7 +143,7 @@ def test_there_are_never_more_processes_than_cores(rules):
 
 
 def test_mentions_are_renamed_and_filtered():
-    common = ["--text", CURIE, "--table", "mentions"]
+    common = [*FAST, "--text", CURIE, "--table", "mentions"]
     everything = table(run(*common))
     wanted = everything.query("label == 'person' and kind == 'name'").text.tolist()
     options = [
@@ -148,7 +162,7 @@ def test_mentions_are_renamed_and_filtered():
 
 def test_thresholds_reach_both_components():
     options = ["--threshold", "1", "--apposition-threshold", "1", "--output", "-"]
-    (record,) = records(run("--text", CURIE, *options))
+    (record,) = records(run(*FAST, "--text", CURIE, *options))
     found = record["spans"] + record["appositions"]
     assert [each for each in found if each["confidence"] < 1] == []
 
@@ -165,7 +179,7 @@ def test_thresholds_reach_both_components():
 )
 def test_appositions_are_filtered_by_label_and_kind(options, descriptions):
     text = "Mary Smith, 38, a nurse, won. She thanked Prime Minister John Brown."
-    found = table(run("--text", text, "--table", "appositions", *options))
+    found = table(run(*FAST, "--text", text, "--table", "appositions", *options))
     assert found.description.astype(str).tolist() == descriptions
 
 
@@ -223,7 +237,7 @@ def test_a_mistake_gets_one_message_and_no_output(rules, arguments, status, mess
 
 @pytest.mark.parametrize("option", ["--keep-labels", "--apposition-labels"])
 def test_a_label_that_the_model_lacks_is_refused_with_its_labels(option):
-    result = CliRunner().invoke(app, ["extract", "--text", CURIE, option, "PERSON"])
+    result = CliRunner().invoke(app, ["extract", *FAST, "--text", CURIE, option, "PERSON"])
     assert result.exit_code
     assert "'PERSON'" in result.stderr
     assert "organization" in result.stderr
