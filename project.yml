@@ -22,6 +22,10 @@ vars:
   model: pipeline
   name: nested
   version: "0.1.0"
+  author: ""
+  license: ""
+  # For `fine-tune`: fast, accurate, or a pipeline's name or folder.
+  start: fast
   # For `distill`: a file or folder of plain text, and the pipeline that labels it.
   text: text
   teacher: training/${vars.corpus}/pipeline
@@ -78,77 +82,72 @@ commands:
     script:
       - >-
         python -m spacy_nested.cli.steps convert ${vars.corpus} corpus/${vars.corpus}
-        --corpora '${vars.corpora}' --folder '${vars.folder}' --lists '${vars.lists}'
+        --corpora "${vars.corpora}" --folder "${vars.folder}" --lists "${vars.lists}"
         --lang ${vars.lang}
     # Its inputs differ by corpus. Equal inputs give equal files, so later steps can still skip.
     no_skip: true
 
   # A project has no conditions, so the steps that depend on the data are a project of their own,
-  # the one that `spacy-nested init` writes.
+  # the one that `spacy-nested init` writes. The commands after these two only run its steps.
   - name: plan
     help: Write the configs and steps for the components that the corpus can train
     script:
       - >-
         python -m spacy_nested.cli.steps plan corpus/${vars.corpus} training/${vars.corpus}
-        --lang ${vars.lang} --steps ${vars.steps} --encoder '${vars.encoder}'
+        --lang ${vars.lang} --steps ${vars.steps} --encoder "${vars.encoder}"
     deps: ["corpus/${vars.corpus}/train.spacy", configs]
     outputs: ["training/${vars.corpus}/project.yml", "training/${vars.corpus}/configs"]
 
   - name: plan-fine-tuning
-    help: The same, starting from the bundled components
+    help: The same, starting from a trained pipeline
     script:
       - >-
         python -m spacy_nested.cli.steps plan corpus/${vars.corpus} training/${vars.corpus}
-        --lang ${vars.lang} --steps ${vars.steps} --encoder '${vars.encoder}' --fine-tune
+        --lang ${vars.lang} --steps ${vars.steps} --encoder "${vars.encoder}"
+        --fine-tune --model "${vars.start}"
     deps: ["corpus/${vars.corpus}/train.spacy", configs]
     outputs: ["training/${vars.corpus}/project.yml", "training/${vars.corpus}/configs"]
 
   - name: run-plan
     help: Train the components and join them in training/CORPUS/pipeline
     script:
-      - python -m spacy project run train training/${vars.corpus} --vars.gpu ${vars.gpu}
+      - python -m spacy_nested.cli.steps run train training/${vars.corpus} gpu=${vars.gpu}
     deps: ["training/${vars.corpus}/project.yml"]
     # The plan skips its own steps.
     no_skip: true
 
   - name: evaluate
-    help: Score the pipeline on the test split, and draw its errors
+    help: Score the pipeline on the test split, and list its errors
     script:
       - >-
-        python -m spacy_nested evaluate corpus/${vars.corpus}/test.spacy
-        --model training/${vars.corpus}/${vars.model}
-        --output metrics/${vars.corpus}/test.json --errors metrics/${vars.corpus}/errors.html
-    deps: ["corpus/${vars.corpus}/test.spacy", "training/${vars.corpus}/${vars.model}"]
-    outputs: ["metrics/${vars.corpus}"]
+        python -m spacy_nested.cli.steps run evaluate training/${vars.corpus}
+        "model=${vars.model}" metrics=metrics/${vars.corpus}
+    deps: ["training/${vars.corpus}/project.yml"]
     no_skip: true
 
   - name: package
     help: Put the pipeline's wheel and spacy-nested's into packages/
     script:
       - >-
-        python -m spacy_nested.cli.steps package training/${vars.corpus}/${vars.model} packages
-        --name '${vars.name}' --version '${vars.version}'
-    deps: ["training/${vars.corpus}/${vars.model}"]
-    outputs: [packages]
+        python -m spacy_nested.cli.steps run package training/${vars.corpus} packages=packages
+        "model=${vars.model}" "name=${vars.name}" "version=${vars.version}"
+        "author=${vars.author}" "license=${vars.license}"
+    deps: ["training/${vars.corpus}/project.yml"]
     no_skip: true
 
   - name: label-text
     help: Have the teacher label plain text
     script:
       - >-
-        python -m spacy_nested.training.distill '${vars.teacher}' '${vars.text}'
-        training/${vars.corpus}/silver/train.spacy
-        --held-out training/${vars.corpus}/silver/held_out.spacy
-        --student training/${vars.corpus}/configs --gpu-id ${vars.gpu}
-    deps: ["${vars.text}"]
-    outputs: ["training/${vars.corpus}/silver"]
-    # A teacher may be a package's name, whose changes cannot be seen.
+        python -m spacy_nested.cli.steps run label-text training/${vars.corpus} gpu=${vars.gpu}
+        "teacher=${vars.teacher}" "text=${vars.text}"
+    deps: ["training/${vars.corpus}/project.yml"]
     no_skip: true
 
   - name: train-student
     help: Train a small pipeline on the corpus and the teacher's labels
     script:
-      - python -m spacy project run train-student training/${vars.corpus} --vars.gpu ${vars.gpu}
+      - python -m spacy_nested.cli.steps run train-student training/${vars.corpus} gpu=${vars.gpu}
     deps: ["training/${vars.corpus}/project.yml"]
     no_skip: true
 
@@ -156,7 +155,7 @@ commands:
     help: Build the word lists of appositions from WordNet. Needs the `gazetteers` extra
     script:
       - >-
-        python -m spacy_nested.training.gazetteers '${vars.corpora}/nltk_data'
+        python -m spacy_nested.training.gazetteers "${vars.corpora}/nltk_data"
         spacy_nested/english/wordnet
     no_skip: true
 

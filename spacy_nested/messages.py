@@ -6,11 +6,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import typer
+from spacy.compat import is_windows
 
 from spacy_nested.errors import InputError, PipelineError
 
 # Control characters, line separators, the marks that reorder text, and lone surrogates.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_QUOTED = re.compile(r"^([\"'])(.*)\1$")
 
 
 def printable(text: str) -> str:
@@ -36,6 +38,12 @@ def reporting_errors() -> Iterator[None]:
     raise typer.Exit(1)
 
 
+def unquoted(arguments: list[str]) -> list[str]:
+    """On Windows, `spacy project run` passes on the quotes around an argument."""
+    return [_QUOTED.sub(r"\2", each) for each in arguments] if is_windows else arguments
+
+
 def run_command(function: Callable[..., None]) -> None:
     """For a module that `python -m` runs."""
+    sys.argv = unquoted(sys.argv)
     typer.run(reporting_errors()(function))

@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from spacy_nested.cli import convert, evaluate, extract, init, inspect
+from spacy_nested.cli import convert, evaluate, extract, init, inspect, select
 from spacy_nested.cli.common import ReportingGroup
 
 app = typer.Typer(
@@ -20,7 +20,14 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["--help", "-h"]},
 )
-for command in (extract.extract, convert.convert, inspect.inspect, init.init, evaluate.evaluate):
+for command in (
+    extract.extract,
+    convert.convert,
+    inspect.inspect,
+    init.init,
+    evaluate.evaluate,
+    select.select,
+):
     app.command()(command)
 
 

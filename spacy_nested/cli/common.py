@@ -7,7 +7,7 @@ import typer
 from typer.core import TyperGroup
 
 from spacy_nested.loading import DEFAULT_MODEL, load_pipeline
-from spacy_nested.messages import reporting_errors
+from spacy_nested.messages import reporting_errors, unquoted
 
 __all__ = [
     "Model",
@@ -66,6 +66,9 @@ def parse_label_map(values: list[str] | None) -> dict[str, str]:
 
 
 class ReportingGroup(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        return super().parse_args(ctx, unquoted(args))
+
     def invoke(self, ctx: Any) -> Any:
         with reporting_errors():
             return super().invoke(ctx)

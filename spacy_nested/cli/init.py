@@ -1,58 +1,104 @@
 """`spacy-nested init`: write a spaCy project for a user's own annotations."""
 
-import os
 import re
 import shlex
 import tempfile
-from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from spacy_nested.cli.gold import Encoding, Format, warn, warn_left_out
+from spacy_nested.cli.common import choice, counted, option, parse_label_map, split_names
+from spacy_nested.cli.gold import Encoding, Format, SkipBad, print_findings, warn
 from spacy_nested.errors import InputError
-from spacy_nested.formats.conversion.convert import Options, convert_corpus
+from spacy_nested.formats.conversion.convert import convert_corpus
+from spacy_nested.formats.conversion.options import UNREVIEWED_CHOICES, Options
+from spacy_nested.formats.conversion.stable_split import STABLE_SPLIT
 from spacy_nested.formats.files import atomic_output, located
 from spacy_nested.messages import printable
-from spacy_nested.training.project.recipe import choose_recipe
-from spacy_nested.training.project.scaffold import OwnData, write_project
-from spacy_nested.training.project.sources import Conversion, own_data
+from spacy_nested.training.project.configs import Folders
+from spacy_nested.training.project.origins import find_start, seen_from
+from spacy_nested.training.project.planning import TRAINABLE_SYSTEMS, Choices, choose_recipe
+from spacy_nested.training.project.recipe import COMPONENTS
+from spacy_nested.training.project.scaffold import write_project
+from spacy_nested.training.project.sources import Conversion
+
+Names = list[str] | None
 
 
 def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
     data: Annotated[
-        Path, typer.Option(help="A file or folder of annotations, in any format of `convert`.")
+        list[Path], option("Annotations in any format of `convert`. If repeated, the later wins.")
     ],
-    lang: Annotated[str, typer.Option(help="The language's code in spaCy.")] = "en",
-    encoder: Annotated[
-        str, typer.Option(metavar="NAME", help="A transformer's name on Hugging Face, or folder.")
-    ] = "",
+    lang: Annotated[str | None, option("The language's code in spaCy. Default: en.")] = None,
+    encoder: Annotated[str, option("A transformer's name on Hugging Face, or folder.", "NAME")] = "",
     fine_tune: Annotated[
-        bool, typer.Option("--fine-tune", help="Start from the bundled English model.")
+        bool, typer.Option("--fine-tune", help="Start from the weights of --model.")
     ] = False,
+    model: Annotated[
+        str | None, option("fast (the default), accurate, or a pipeline's name or folder.", "NAME")
+    ] = None,
+    components: Annotated[
+        Names, option(f"Of {', '.join(COMPONENTS)}. Default: all that the data has.", "A,B")
+    ] = None,
+    system: Annotated[
+        str | None, option("For appositions: joint (the default) or neural.", "NAME")
+    ] = None,
+    steps: Annotated[
+        int, option("Training steps for each model. Default: by the data's size.", "N", min=0)
+    ] = 0,
+    ensemble: Annotated[int, option("Train and average N mention models.", "N", min=1, max=9)] = 1,
+    keep_labels: Annotated[Names, option("Keep only these labels, as in convert.", "A,B")] = None,
+    drop_labels: Annotated[Names, option("Leave out these labels.", "A,B")] = None,
+    label_map: Annotated[Names, option("Rename labels.", "OLD=NEW,...")] = None,
+    annotated_labels: Annotated[
+        Names, option("The data is annotated only for these, so a model keeps its others.", "A,B")
+    ] = None,
+    unreviewed: Annotated[
+        str | None, option("For unchecked predictions: train (the default), skip or accept.", "NAME")
+    ] = None,
     format: Format = None,
     encoding: Encoding = "utf-8",
+    skip_bad: SkipBad = False,
 ) -> None:
     """Write a spaCy project that trains, scores and packages a model on your annotations."""
-    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
-        raise InputError("exists already. Name a new or empty folder.", folder)
-    if folder.resolve().is_relative_to(data.resolve()):
-        raise InputError("lies inside the data, and would be read as part of it.", folder)
-    reading = {"lang": lang, "encoding": encoding} | ({"format": format} if format else {})
-    conversions = [replace(each, options=each.options | reading) for each in own_data(data)]
-    _show_splits(data, conversions)
-    with tempfile.TemporaryDirectory() as corpus, located(data):
-        for conversion in conversions:
-            _try_conversion(conversion, Path(corpus))
-        recipe = choose_recipe(Path(corpus, "train.spacy"), lang, encoder, fine_tune)
-    own = OwnData(
-        name=_package_name(folder),
-        conversions=[replace(each, source=_seen_from(folder, each.source)) for each in conversions],
+    if model and not fine_tune:
+        raise typer.BadParameter("it goes with --fine-tune", param_hint="--model")
+    tasks, renames = _tasks(components), parse_label_map(label_map)
+    system = choice(system, TRAINABLE_SYSTEMS, "--system") or ""
+    _check_folder(folder, data)
+    start = find_start(model or "fast") if fine_tune else None
+    lang = lang or (start.lang if start else "en")
+    choices = Choices(
+        lang=lang, encoder=encoder, start=start, components=tasks, system=system, ensemble=ensemble
     )
+    options: dict[str, Any] = {
+        "split": STABLE_SPLIT,
+        "lang": lang,
+        "format": format,
+        "encoding": encoding,
+        "keep_labels": split_names(keep_labels),
+        "drop_labels": split_names(drop_labels),
+        "label_map": renames,
+        "annotated_labels": split_names(annotated_labels),
+        "skip_bad": skip_bad,
+    }
+    if unreviewed:
+        options["unreviewed"] = choice(unreviewed, UNREVIEWED_CHOICES, "--unreviewed")
+    with tempfile.TemporaryDirectory() as corpus, located(data[0]):
+        _try_conversion(data, Path(corpus), Options(**options))
+        recipe = choose_recipe(Path(corpus, "train.spacy"), choices)
     with atomic_output(folder) as draft:
-        write_project(draft, recipe, corpus="corpus", output="training/", own=own)
+        write_project(
+            draft,
+            recipe,
+            Folders("corpus", "training/"),
+            steps=steps,
+            name=_package_name(folder),
+            start_model=start.seen_from(folder) if start else "",
+            conversion=Conversion([seen_from(folder, path) for path in data], options),
+        )
     place = shlex.quote(str(folder))
     for line in (
         *recipe.describe(),
@@ -63,24 +109,26 @@ def init(
         typer.echo(printable(line))
 
 
-def _show_splits(data: Path, conversions: list[Conversion]) -> None:
-    for each in conversions:
-        split = Path(each.output).stem or f"train, dev and test, {each.options['split']} at random"
-        typer.echo(printable(f"{split}: {each.source}"))
-    if len(conversions) > 1:
-        warn_left_out(data, [each.source for each in conversions])
+def _tasks(components: Names) -> list[str]:
+    names = [name.lower().replace("nested_mentions", "mentions") for name in components or ()]
+    return split_names(names, "--components", COMPONENTS)
 
 
-def _try_conversion(conversion: Conversion, corpus: Path) -> None:
-    options = Options(**conversion.options)
-    report = convert_corpus(conversion.source, corpus / conversion.output, options)
-    for (what, reason), finding in report.tally.skipped.items():
-        warn(f"skipping {what}: {finding.count:,} ({reason}), such as {finding.example}")
+def _check_folder(folder: Path, data: list[Path]) -> None:
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise InputError("exists already. Name a new or empty folder.", folder)
+    if any(folder.resolve().is_relative_to(path.resolve()) for path in data):
+        raise InputError("lies inside the data, and would be read as part of it.", folder)
 
 
-def _seen_from(folder: Path, path: Path) -> Path:
-    """Relative, so that a project and its data can move together."""
-    return Path(os.path.relpath(path.resolve(), folder.resolve()))
+def _try_conversion(data: list[Path], corpus: Path, options: Options) -> None:
+    report = convert_corpus(data, corpus, options)
+    print_findings(report.tally)
+    for pattern in report.unmatched_labels:
+        warn(f"no label matches {pattern!r}.")
+    for split, n_documents in report.documents.items():
+        mentions = counted(report.mentions[split], "mention")
+        typer.echo(f"{split}: {counted(n_documents, 'document')}, {mentions}")
 
 
 def _package_name(folder: Path) -> str:

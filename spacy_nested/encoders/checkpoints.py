@@ -1,6 +1,7 @@
 """Reading a pretrained model from Hugging Face or a folder. Only training needs this."""
 
 import re
+from typing import Any
 
 import numpy as np
 
@@ -24,6 +25,25 @@ _OURS = {theirs: ours for ours, names in _PARTS.items() for theirs in names}
 _IN_BLOCK = re.compile(r"\w+\.layer\.(\d+)\.(.+)\.(weight|bias)")
 
 
+def runtime_width(name: str) -> int | None:
+    """The model's width, unless its config is out of reach or `read_checkpoint` would refuse it."""
+    from transformers import AutoConfig
+
+    try:
+        config = AutoConfig.from_pretrained(name, trust_remote_code=False)
+    except (OSError, ValueError):
+        return None
+    return config.hidden_size if _is_supported(config) else None
+
+
+def _is_supported(config: Any) -> bool:
+    return config.model_type in FAMILIES and _activation(config) == "gelu"
+
+
+def _activation(config: Any) -> str | None:
+    return getattr(config, "hidden_act", None) or getattr(config, "activation", None)
+
+
 def read_checkpoint(
     name: str, depth: int | None = None
 ) -> tuple[Shape, str, dict[str, np.ndarray]]:
@@ -36,10 +56,9 @@ def read_checkpoint(
         ) from error
     model = AutoModel.from_pretrained(name, trust_remote_code=False).float()
     config = model.config
-    activation = getattr(config, "hidden_act", None) or getattr(config, "activation", None)
-    if config.model_type not in FAMILIES or activation != "gelu":
+    if not _is_supported(config):
         raise PipelineError(
-            f"{name!r} is a {config.model_type} model with {activation}. "
+            f"{name!r} is a {config.model_type} model with {_activation(config)}. "
             f"spacy_nested.PretrainedEncoder.v1 runs {', '.join(FAMILIES)}, with gelu."
         )
     theirs = {key: value.numpy() for key, value in model.state_dict().items()}

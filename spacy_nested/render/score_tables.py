@@ -41,6 +41,7 @@ COUNT_NAMES = {
     "chains": "  with several mentions",
     "links": "  links between mentions",
 }
+COREFERENCE_NAMES = {"muc": "MUC", "b_cubed": "B-cubed", "ceaf_e": "CEAF-e"}
 MODEL_NAMES = {
     "nested_mentions": "nested_mentions",
     "flat": "A flat tagger",
@@ -70,7 +71,55 @@ def _format(cell: Cell) -> str:
     return "-" if cell is None else f"{cell:,}" if isinstance(cell, int) else f"{100 * cell:.1f}"
 
 
-def print_mention_scores(metrics: Mapping[str, Any], key: str) -> None:
+def show_interval(interval: Sequence[float] | None, sign: str = "") -> str:
+    return " to ".join(f"{100 * end:{sign}.1f}" for end in interval) if interval else "-"
+
+
+def print_scores(metrics: Mapping[str, Any], key: str | None) -> None:
+    """Each task's tables, and then the main scores together."""
+    tasks = {"mentions": f"spans_{key}_f", "appositions": "appositions_f"}
+    tasks |= {"coreference, CoNLL": "coreference_conll_f"}
+    if key:
+        _print_mention_scores(metrics, key)
+    if "appositions_f" in metrics:
+        _print_apposition_scores(metrics)
+    if "coreference_conll_f" in metrics:
+        print_table(
+            ["Coreference", "P", "R", "F1"],
+            (
+                [name, *(metrics[f"coreference_{measure}_{score}"] for score in "prf")]
+                for measure, name in COREFERENCE_NAMES.items()
+            ),
+        )
+    print_table(
+        ["Summary", "F1", "95% interval"],
+        (
+            [task, metrics[score], show_interval(metrics[f"{score}_interval"])]
+            for task, score in tasks.items()
+            if score in metrics
+        ),
+    )
+
+
+def print_comparison(comparison: Mapping[str, Any]) -> None:
+    print_table(
+        [f"Against {comparison['other']}", "This F1", "Other F1", "Difference", "95% interval"],
+        (
+            [task, row["f"], row["other_f"], row["difference"], show_interval(row["interval"], "+")]
+            for task, row in comparison["scores"].items()
+        ),
+    )
+    if moved := comparison.get("unscored_labels"):
+        print_table(
+            ["Labels that the gold lacks", "This finds", "Other finds", "Agreement"],
+            (
+                [name, row["predicted"], row["other_predicted"], row["agreement"]]
+                for name, row in [("all", moved), *moved["per_type"].items()]
+            ),
+        )
+
+
+def _print_mention_scores(metrics: Mapping[str, Any], key: str) -> None:
     scores = {name.removeprefix(f"spans_{key}_"): value for name, value in metrics.items()}
 
     def print_groups(title: str, groups: Mapping[str, Any]) -> None:
@@ -83,8 +132,12 @@ def print_mention_scores(metrics: Mapping[str, Any], key: str) -> None:
         )
 
     print_groups("Mentions", {"all": scores})
-    if scores["head_f"] is not None:
-        print_table(["Heads", "F1"], [["bounds, label and head all right", scores["head_f"]]])
+    if scores["skipped"]:
+        print_table(["Gold that could not be read", "Gold"], [["not found", scores["skipped"]]])
+    for subspan in ("head", "name"):
+        if (score := scores[f"{subspan}_f"]) is not None:
+            row = [f"bounds, label and {subspan} all right", score]
+            print_table([f"{subspan.capitalize()}s", "F1"], [row])
     print_groups("Label", scores["per_type"])
     print_groups("Depth", scores["per_depth"])
     print_groups("Tokens", scores["per_length"])
@@ -97,9 +150,13 @@ def print_mention_scores(metrics: Mapping[str, Any], key: str) -> None:
             ),
         )
         Console(highlight=False).print(f" Expected calibration error: {scores['ece']:.3f}\n")
+    if sweep := scores.get("per_threshold"):
+        print_table(
+            ["Threshold", "P", "R", "F1"], ([name, *row.values()] for name, row in sweep.items())
+        )
 
 
-def print_apposition_scores(metrics: Mapping[str, Any]) -> None:
+def _print_apposition_scores(metrics: Mapping[str, Any]) -> None:
     counts = [metrics["appositions_gold"], metrics["appositions_predicted"]]
     print_table(
         ["Appositions", "P", "R", "F1", "Gold", "Predicted"],

@@ -20,18 +20,21 @@ from spacy_nested.scoring.mistakes import SPAN_ERRORS, mention_mistakes
 N_BINS = 10
 
 
-def evaluate_mentions(examples: Sequence[Example], key: str) -> dict[str, Any]:
+def evaluate_mentions(examples: Sequence[Example], key: str, n_skipped: int = 0) -> dict[str, Any]:
     """The scores of `score_mentions`, with errors by label, depth and length, and calibration.
 
     Every reference must be annotated. Depth and length are measured in the reference, for
     predictions too, so that a right prediction is always in the group of its gold mention.
+    `n_skipped` gold mentions could not be read. They count against overall recall.
     """
     counts: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    counts["all", ""]["gold"] = n_skipped
     judged = []
-    has_heads = False
+    has_heads = has_names = False
     for example in examples:
         gold, predicted = scored_mentions(example, key)
         has_heads = has_heads or any(mention.head for mention in predicted.values())
+        has_names = has_names or any(mention.name for mention in predicted.values())
         gold_bounds = {extent.bounds for extent in gold}
         depth = depths((extent.bounds for extent in predicted), gold_bounds)
         length = lengths(depth, example.reference)
@@ -55,10 +58,12 @@ def evaluate_mentions(examples: Sequence[Example], key: str) -> dict[str, Any]:
     def rows(way: str, names: Iterable[str]) -> dict[str, Any]:
         return {name: _row(counts[way, name]) for name in names if (way, name) in counts}
 
-    bins = calibration_bins(judged)
+    bins, scores = calibration_bins(judged), score_mentions(examples, key)
     details = {
         **_row(counts["all", ""]),
-        "head_f": score_mentions(examples, key)[f"spans_{key}_head_f"] if has_heads else None,
+        "skipped": n_skipped,
+        "head_f": scores[f"spans_{key}_head_f"] if has_heads else None,
+        "name_f": scores[f"spans_{key}_name_f"] if has_names else None,
         "per_type": rows("type", sorted(name for way, name in counts if way == "type")),
         "per_depth": rows("depth", DEPTH_GROUPS.values()),
         "per_length": rows("length", LENGTH_GROUPS.values()),

@@ -17,6 +17,12 @@ def write_ensemble(pipelines: list[str], output: Path, component: str = "nested_
     # Or a forgotten OUTPUT would cost the user their last model.
     if output.exists():
         raise InputError("exists already. The last argument names a new folder.", output)
+    nlp = join_models(pipelines, component)
+    with atomic_output(output) as draft:
+        nlp.to_disk(draft)
+
+
+def join_models(pipelines: list[str], component: str = "nested_mentions") -> Language:
     loaded = list(map(load_pipeline, pipelines))
     for name, nlp in zip(pipelines, loaded, strict=True):
         _check_member(name, nlp, loaded[0], component)
@@ -38,8 +44,7 @@ def write_ensemble(pipelines: list[str], output: Path, component: str = "nested_
     )
     joined.has_weights = True
     loaded[0].meta.pop("performance", None)
-    with atomic_output(output) as draft:
-        loaded[0].to_disk(draft)
+    return loaded[0]
 
 
 def _check_member(name: str, nlp: Language, first: Language, component: str) -> None:

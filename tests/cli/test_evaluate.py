@@ -1,3 +1,4 @@
+import csv
 import json
 
 import pytest
@@ -54,6 +55,52 @@ def test_scores_reach_the_terminal_the_file_and_the_page(evaluate, ruler, tmp_pa
     assert (tmp_path / "errors.html").read_text("utf-8").count('<section class="mistake"') == 2
 
 
+def test_errors_are_listed_as_csv(evaluate, ruler, tmp_path):
+    evaluate(ruler, [bracketed(GOLD)], "--errors", path := tmp_path / "errors.csv")
+    rows = csv.DictReader(path.read_text("utf-8-sig").splitlines())
+    assert [(row["error"], row["gold"], row["predicted"], row["predicted_label"]) for row in rows] == [
+        ("bounds", "the mayor of Paris", "mayor of Paris", "person"),
+        ("label", "Ada", "Ada", "place"),
+    ]
+
+
+def test_two_models_are_compared_on_the_same_resamples(evaluate, ruler, tmp_path):
+    other = spacy.blank("en")
+    patterns = [{"pattern": "Paris", "label": "place"}, {"pattern": "met", "label": "event"}]
+    other.add_pipe("span_ruler", config={"spans_key": "sc"}).add_patterns(patterns)
+    other.to_disk(tmp_path / "other")
+    docs = [bracketed("[place Paris ] met"), bracketed("[place Ada ] met")]
+    result, metrics = evaluate(ruler, docs, "--compare", tmp_path / "other")
+    assert metrics["spans_sc_f_interval"] == [1, 1]
+    assert metrics["comparison"]["scores"]["mentions"] == {
+        "f": 1,
+        "other_f": pytest.approx(0.4),
+        "difference": pytest.approx(0.6),
+        "interval": pytest.approx([1 / 3, 1]),
+    }
+    moved = metrics["comparison"]["unscored_labels"]["per_type"]
+    assert moved == {"event": {"predicted": 0, "other_predicted": 2, "agreement": 0}}
+    assert "On labels that the gold lacks" in result.stderr
+
+
+def test_only_reviewed_documents_are_scored(evaluate, ruler):
+    docs = [bracketed("[person Ada ]"), bracketed("[place:0.9 Paris ]")]
+    result, metrics = evaluate(ruler, docs)
+    assert (metrics["spans_sc_f"], metrics["documents"], metrics["unreviewed_documents"]) == (0, 1, 1)
+    assert "no person has reviewed, and so not scored: 1" in result.stderr
+    assert evaluate(ruler, docs, "--reviewed")[1]["spans_sc_f"] == pytest.approx(0.5)
+    assert "No document is marked as reviewed" in evaluate(ruler, docs[1:])[0].stderr
+
+
+def test_gold_that_cannot_be_read_counts_against_recall(ruler, tmp_path):
+    spans = [{"start": 0, "end": 5, "label": "place"}, {"start": 5, "end": 6, "label": "place"}]
+    (data := tmp_path / "gold.jsonl").write_text(json.dumps({"text": "Paris is", "spans": spans}))
+    arguments = ["evaluate", data, "--model", ruler, "--output", tmp_path / "scores.json"]
+    CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    metrics = json.loads((tmp_path / "scores.json").read_text())
+    assert [metrics[f"spans_sc_{name}"] for name in ("p", "r", "gold", "skipped")] == [1, 0.5, 2, 1]
+
+
 def test_gold_tokens_find_what_the_tokenizer_would_join(evaluate, ruler):
     doc = spacy.tokens.Doc(spacy.blank("en").vocab, ["Paris", "ian"], [False, False])
     doc.spans["sc"] = [doc.char_span(0, 5, "place")]
@@ -108,7 +155,12 @@ def test_a_trained_component_gets_its_own_score_and_a_calibration(
     for _ in range(25):
         nlp.update(examples, sgd=optimizer)
     nlp.to_disk(tmp_path / "model")
-    result, metrics = evaluate(tmp_path / "model", [gold])
+    result, metrics = evaluate(tmp_path / "model", [gold], "--sweep")
+    sweep = metrics["spans_sc_per_threshold"]
+    assert sweep["0.2"]["f"] == metrics["spans_sc_f"]
+    nlp.get_pipe(factory).cfg["threshold"] = 0.9
+    assert sweep["0.9"]["f"] == pytest.approx(nlp.evaluate(examples)["spans_sc_f"])
+    nlp.get_pipe(factory).cfg["threshold"] = 0.2
     assert 0 < metrics["spans_sc_f"] == pytest.approx(nlp.evaluate(examples)["spans_sc_f"])
     assert f"Expected calibration error: {metrics['spans_sc_ece']:.3f}" in result.stdout
     assert (metrics["spans_sc_head_f"] is not None) == has_heads
@@ -125,7 +177,7 @@ def test_a_pipeline_with_appositions_alone_is_scored_on_those(evaluate, tmp_path
     nlp.get_pipe("appositions").initialize(lambda: [Example(doc, doc) for doc in docs])
     nlp.to_disk(tmp_path / "model")
     result, metrics = evaluate(tmp_path / "model", docs, "--errors", tmp_path / "errors.html")
-    assert all(name.startswith("appositions_") for name in metrics)
+    assert all(name.startswith("appositions_") or "documents" in name for name in metrics)
     assert "with roles 50.0 50.0 50.0 2 2 without roles 100.0" in " ".join(result.stdout.split())
     assert "<header>roles" in (tmp_path / "errors.html").read_text("utf-8")
 
@@ -137,7 +189,7 @@ def test_a_pipeline_with_appositions_alone_is_scored_on_those(evaluate, tmp_path
         ("sc", ["--model", "blank:en"], 1, "has no nested_mentions, spancat or appositions"),
         ("sc", ["--label-map", "person"], 2, "OLD=NEW"),
         ("sc", ["--label-map", "a=b", "--label-map", "a=c"], 2, "each label once"),
-        ("sc", ["--errors", "page.txt"], 2, "name a .html file"),
+        ("sc", ["--errors", "page.txt"], 2, "name a .html file or a .csv file"),
     ],
 )
 def test_a_wrong_call_gets_one_message_and_leaves_the_output_alone(

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import spacy
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from spacy.cli.train import train
@@ -22,8 +23,8 @@ def test_byte_windows_cover_every_token_and_fit_their_size(words):
     assert all(len(window) == 1 or len(window.text.encode()) <= 14 for window in windows)
 
 
-def test_the_transformer_config_trains_and_reads_past_the_models_length(tmp_path):
-    write_tiny_transformer(tmp_path, docs := nested_docs())
+def test_the_transformer_config_trains_a_half_precision_model_and_reads_past_its_length(tmp_path):
+    write_tiny_transformer(tmp_path, docs := nested_docs(), dtype=torch.float16)
     DocBin(docs=docs).to_disk(data := str(tmp_path / "data.spacy"))
     overrides = {
         "paths.train": data,

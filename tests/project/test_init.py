@@ -15,48 +15,20 @@ from typer.testing import CliRunner
 
 from spacy_nested.annotations import Apposition, set_appositions
 from spacy_nested.cli import app
-from spacy_nested.formats import read_docs
-from tests.tiny_transformer import write_tiny_transformer
-
-SAMPLE = Path(__file__).parents[2] / "assets" / "sample"
-
-
-def init(*arguments):
-    return CliRunner().invoke(app, ["init", *map(str, arguments)])
-
-
-def write_abstracts(folder, verb=" binds", encoding="utf-8"):
-    folder.mkdir()
-    for number in range(10):
-        (folder / f"{number}.txt").write_text(f"IL{number} gene{verb} cells.", encoding=encoding)
-        annotations = f"T1\tDNA 0 8\tIL{number} gene\nT2\tprotein 0 3\tIL{number}\n"
-        (folder / f"{number}.ann").write_text(annotations, encoding=encoding)
-    return folder
-
-
-def shorten_training(project, steps):
-    for config in project.glob("configs/*.cfg"):
-        text = re.sub(r"(?m)^max_steps = .*", f"max_steps = {steps}", config.read_text())
-        config.write_text(text)
-    file = project / "project.yml"
-    file.write_text(re.sub(r"max_steps=\d+", f"max_steps={steps}", file.read_text()))
-
-
-def steps_of(project):
-    return srsly.read_yaml(project / "project.yml")["workflows"]["train"]
+from spacy_nested.formats import doc_to_json, read_docs
+from tests.project.projects import SAMPLE, edit_configs, init, steps_of, write_abstracts, write_treebank
 
 
 def test_a_brat_folder_becomes_a_scored_model_and_two_wheels(run, tmp_path):
     data = write_abstracts(tmp_path / "Zoë's abstracts", verb="_binds")
     project = tmp_path / "My Project"
-    result = init(project, "--data", data)
+    result = init(project, "--data", data, "--steps", 40)
     assert "uses the fine tokenizer: 8 of 16 mentions" in result.stdout
     assert steps_of(project) == ["convert", "train-mentions", "assemble", "evaluate"]
-    shorten_training(project, 40)
     run("train", project)
     assert srsly.read_json(project / "metrics/test.json")["spans_sc_f"] == 1
 
-    run("package", project)
+    run("package", project, author="Zoë O'Hara", license="CC BY 4.0")
     wheels = sorted((project / "packages").iterdir())
     version = importlib.metadata.version("spacy-nested")
     assert [wheel.name for wheel in wheels] == [
@@ -68,6 +40,8 @@ def test_a_brat_folder_becomes_a_scored_model_and_two_wheels(run, tmp_path):
         zipfile.ZipFile(wheel).extractall(site)
     [model] = importlib.metadata.distributions(name="en_my_project", path=[str(site)])
     assert any(requirement.startswith("spacy-nested") for requirement in model.requires)
+    assert (model.metadata["Author"], model.metadata["License"]) == ("Zoë O'Hara", "CC BY 4.0")
+    assert srsly.read_json(site / "en_my_project/meta.json")["performance"]["spans_sc_f"] == 1
     script = """
 import spacy, spacy_nested.training.project.configs as configs
 doc = spacy.load("en_my_project")("IL3 gene_binds cells.")
@@ -105,7 +79,7 @@ def test_splits_that_the_data_has_are_kept_and_dev_stands_in_for_test(run, tmp_p
     assert sizes == {"train": 26, "dev": 6, "test": 6}
 
 
-def test_it_says_which_file_is_which_split_and_what_it_left_out(tmp_path, monkeypatch):
+def test_it_says_what_each_split_holds_and_what_it_left_out(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("data").mkdir()
     for name in ("corpus-train", "corpus-dev", "extra"):
@@ -113,9 +87,7 @@ def test_it_says_which_file_is_which_split_and_what_it_left_out(tmp_path, monkey
         srsly.write_jsonl(f"data/{name}.jsonl", [record])
     result = init("project", "--data", "data")
     assert result.stdout.splitlines()[:3] == [
-        "train: data/corpus-train.jsonl",
-        "dev: data/corpus-dev.jsonl",
-        "test: data/corpus-dev.jsonl",
+        f"{split}: 1 document, 1 mention" for split in ("train", "dev", "test")
     ]
     assert result.stderr == "Warning: Left out, as not train, dev or test: 'extra.jsonl'.\n"
 
@@ -142,64 +114,82 @@ def test_appositions_without_parses_are_left_out_of_another_language(tmp_path):
     assert "train-appositions" not in steps_of(tmp_path / "project")
 
 
-def write_treebank(path, mentions=False):
-    vocab, docs = spacy.blank("de").vocab, []
-    for name in ("Anna", "Berta", "Clara", "Dora"):
-        doc = Doc(
-            vocab,
-            words=[name, ",", "die", "Ärztin", ",", "lacht"] * 12,
-            tags=["NE", "$,", "ART", "NN", "$,", "VVFIN"] * 12,
-            deps=["nsubj", "punct", "det", "appos", "punct", "ROOT"] * 12,
-            heads=[6 * sentence + head for sentence in range(12) for head in (5, 3, 3, 0, 0, 5)],
-        )
-        starts = range(0, len(doc), 6)
-        set_appositions(doc, [Apposition(doc[i : i + 1], [doc[i + 2 : i + 4]]) for i in starts])
-        if mentions:
-            doc.spans["sc"] = [Span(doc, i, i + 1, "person") for i in starts]
-        docs.append(doc)
-    DocBin(docs=docs).to_disk(path)
-    return docs
-
-
 def test_a_treebank_trains_its_own_parser_for_appositions(run, tmp_path):
     data, project = tmp_path / "data.spacy", tmp_path / "project"
     write_treebank(data)
-    init(project, "--data", data, "--lang", "de")
-    shorten_training(project, 1)
+    init(project, "--data", data, "--lang", "de", "--steps", 1)
     run("train", project)
     nlp = spacy.load(project / "training/pipeline")
     assert nlp.pipe_names == ["tok2vec", "tagger", "parser", "appositions"]
     assert "VVFIN" in nlp.get_pipe("tagger").labels
 
 
-def test_a_transformer_pipeline_trains_and_is_distilled_into_a_small_one(run, tmp_path):
-    data, project = tmp_path / "data.spacy", tmp_path / "project"
-    docs = write_treebank(data, mentions=True)
-    encoder = write_tiny_transformer(tmp_path / "encoder", docs)
-    init(project, "--data", data, "--lang", "de", "--encoder", encoder)
-    shorten_training(project, 30)
-    for config in project.glob("configs/*.cfg"):
-        text = re.sub(r"warmup_steps = .*", "warmup_steps = 1", config.read_text())
-        text = re.sub(r"eval_frequency = .*", "eval_frequency = 30", text)
-        config.write_text(text.replace("initial_rate = 0.0001", "initial_rate = 0.002"))
+def test_every_component_trains_without_a_parser_and_an_ensemble_joins(run, tmp_path):
+    project = tmp_path / "project"
+    write_treebank(tmp_path / "parsed.spacy", mentions=True, entities=True)
+    srsly.write_jsonl(data := tmp_path / "data.jsonl", map(doc_to_json, read_docs(tmp_path / "parsed.spacy")))
+    init(project, "--data", data, "--lang=de", "--system=neural", "--ensemble=2", "--steps=1")
+    assert steps_of(project) == [
+        *("convert", "train-mentions", "train-mentions2", "join", "hold-out"),
+        *("train-appositions", "train-coreference", "assemble", "evaluate"),
+    ]
+    edit_configs(project, rows=200)
     run("train", project)
-    (project / "text").write_text(docs[0].text * 8, encoding="utf-8")
-    (classifier,) = [each for each in run("distill", project) if "appositions_distill" in each]
-    assert "--paths.train corpus/train.spacy" in classifier
-    for folder, encoder_factory in (("pipeline", "transformer"), ("distilled/pipeline", "tok2vec")):
-        nlp = spacy.load(project / "training" / folder)
-        assert nlp.pipe_factories["tok2vec"] == encoder_factory
-        doc = nlp(docs[0].text)
-        assert [span.text for span in doc.spans["sc"]] == ["Anna"] * 12
-        assert [each.attrs[0].text for each in doc._.appositions] == ["die Ärztin"] * 12
+    nlp = spacy.load(project / "training/pipeline")
+    assert nlp.pipe_names == ["nested_mentions", "appositions", "coreference"]
+    assert len(nlp.get_pipe_config("nested_mentions")["model"]["*"]) == 2
+    assert nlp.get_pipe_config("appositions")["system"] == "neural"
+    scores = srsly.read_json(project / "metrics/test.json")
+    assert {"spans_sc_f", "appositions_f", "coreference_conll_f"} <= scores.keys()
 
 
-def test_an_encoder_goes_into_the_transformer_config(tmp_path):
-    pytest.importorskip("spacy_transformers")
-    init(tmp_path / "project", "--data", SAMPLE, "--encoder", "distilbert/distilroberta-base")
-    config = load_config(tmp_path / "project/configs/mentions.cfg")
-    encoder = config["components"]["nested_mentions"]["model"]["tok2vec"]
-    assert encoder["name"] == "distilbert/distilroberta-base"
+@pytest.mark.parametrize(
+    ("components", "pipeline"),
+    [
+        ("Nested_Mentions", {"nested_mentions": "mentions"}),
+        ("coreference", {"nested_mentions": "bundled", "coreference": "coreference"}),
+    ],
+)
+def test_only_the_chosen_components_are_trained(tmp_path, components, pipeline):
+    write_treebank(data := tmp_path / "data.spacy", mentions=True, entities=True, lang="en")
+    init(tmp_path / "project", "--data", data, "--components", components)
+    config = load_config(tmp_path / "project/configs/pipeline.cfg")
+    assert config["components"] == {
+        name: {"source": f"${{paths.{source}}}"} for name, source in pipeline.items()
+    }
+
+
+def test_label_options_reach_the_project(run, tmp_path):
+    data, project = write_abstracts(tmp_path / "data"), tmp_path / "project"
+    (data / "0.ann").write_text("damaged")
+    options = ["--label-map", "DNA=a gene", "--drop-labels", "protein,typo", "--skip-bad"]
+    assert "no label matches 'typo'" in init(project, "--data", data, *options).stderr
+    run("convert", project)
+    labels = {span.label_ for doc in read_docs(project / "corpus") for span in doc.spans["sc"]}
+    assert labels == {"a gene"}
+
+
+def test_a_worse_pipeline_is_announced_and_the_better_one_kept(run, tmp_path, capsys):
+    data, project = write_abstracts(tmp_path / "data"), tmp_path / "project"
+    init(project, "--data", data, "--steps", 30)
+    edit_configs(project, rows=200)
+    run("train", project)
+    edit_configs(project, max_steps=1)
+    run("train", project)
+    assert "On dev, mentions fell from 100.0 to 0.0" in capsys.readouterr().err
+    for kept in ("previous", "mentions/model-best"):
+        assert len(spacy.load(project / "training" / kept)("IL3 gene binds cells.").spans["sc"]) == 2
+
+
+def test_quoted_paths_reach_their_programs_on_windows(run, tmp_path, monkeypatch):
+    monkeypatch.setattr("weasel.util.commands.is_windows", True)
+    monkeypatch.setattr("spacy_nested.messages.is_windows", True)
+    data, project = write_abstracts(tmp_path / "Zoë's $5 abstracts"), tmp_path / "project"
+    init(project, "--data", data, "--steps", 1, "--label-map", "DNA=a gene")
+    assert not re.search(r"(^| )'", (project / "project.yml").read_text(encoding="utf-8"))
+    edit_configs(project, rows=200)
+    run("train", project, metrics="my scores")
+    assert "a gene" in srsly.read_json(project / "my scores/test.json")["spans_sc_per_type"]
 
 
 @pytest.mark.parametrize(
@@ -212,6 +202,10 @@ def test_an_encoder_goes_into_the_transformer_config(tmp_path):
         (["project", "--data", "data", "--lang", "klingon"], "klingon"),
         (["project", "--data", "data", "--lang", "de", "--fine-tune"], "which is English"),
         (["project", "--data", "plain.jsonl"], "plain.jsonl: the training split has no mentions"),
+        (["project", "--data", "data", "--components", "coreference"], "is not annotated for"),
+        (["project", "--data", "data", "--fine-tune", "--model", "none"], "Cannot load"),
+        (["project", "--data", "data", "--fine-tune", "--model", "blank:en"], "nothing to fine"),
+        (["project", "--data", "data", "--fine-tune", "--ensemble", "2"], "cannot be fine-tuned"),
     ],
 )
 def test_a_mistake_gets_one_message_and_writes_nothing(tmp_path, monkeypatch, arguments, message):
@@ -223,3 +217,14 @@ def test_a_mistake_gets_one_message_and_writes_nothing(tmp_path, monkeypatch, ar
     assert result.exit_code == 1
     assert message in result.stderr
     assert sorted(tmp_path.rglob("*")) == before
+
+
+def test_a_small_corpus_gets_cross_validation_and_a_learning_curve(run, tmp_path):
+    data, project = write_abstracts(tmp_path / "data"), tmp_path / "project"
+    init(project, "--data", data, "--steps", 20)
+    edit_configs(project, rows=200, eval_frequency=20)
+    for step in ("convert", "cross-validate", "learning-curve"):
+        run(step, project, folds=2)
+    folded = srsly.read_json(project / "metrics/cross_validation.json")
+    assert (len(folded["folds"]), folded["f"], folded["interval"]) == (2, 1, [1, 1])
+    assert srsly.read_json(project / "metrics/learning_curve.json")[-1]["f"] == 1

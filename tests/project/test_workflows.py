@@ -15,8 +15,8 @@ SAMPLES = Path(__file__).parents[1] / "formats" / "samples"
 
 
 def trained(commands):
-    """The names of the configs that the commands passed to `spacy train`."""
-    return [Path(line.split()[2]).stem for line in commands if line.startswith("spacy train")]
+    """The names of the configs that the commands trained."""
+    return [Path(line.split()[1]).stem for line in commands if ".training.train " in line]
 
 
 def licensed_corpus(tmp_path, sample):
@@ -86,7 +86,7 @@ def test_a_student_learns_its_teachers_labels(run, clone, tmp_path):
 def test_missing_text_for_the_teacher_gets_one_message(run, clone, capsys):
     (clone / "empty").mkdir()
     with pytest.raises(SystemExit):
-        run("label-text", clone, teacher="spacy_nested", text="empty")
+        run("distill", clone, teacher="spacy_nested", text="empty")
     assert capsys.readouterr().err.startswith("Error: empty: ")
 
 

@@ -5,14 +5,17 @@ import pytest
 import spacy
 from hypothesis import given
 from hypothesis import strategies as st
+from thinc.api import Adam
 
 from spacy_nested.annotations import get_mentions, get_near_misses
 from spacy_nested.errors import InputError, PipelineError
+from spacy_nested.mentions.model import network_of
 from spacy_nested.mentions.models.ensemble import average
 from spacy_nested.mentions.table import SpanTable
 from spacy_nested.training.ensemble import write_ensemble
 from tests.bracketed import bracketed
-from tests.mentions.fitting import examples_of, fit, listed, nested_docs, predicted
+from tests.citizenship.tiny import mentions_config
+from tests.mentions.fitting import examples_of, fit, listed, nested_docs, predicted, untrained
 
 SMALL = st.integers(0, 2)
 
@@ -53,6 +56,22 @@ def test_a_saved_ensemble_averages_its_members_and_can_train_further(tmp_path):
 
     nlp.update(examples_of(nlp, docs), sgd=nlp.resume_training())
     assert confidences(nlp, text) != pytest.approx(means, abs=2e-4)
+
+
+def test_each_member_keeps_its_learn_rate_factor(tmp_path):
+    docs = nested_docs()
+    for name, factor in (("slow", 1.0), ("quick", 5.0)):
+        config = mentions_config()
+        config["model"]["learn_rate_factor"] = factor
+        fit(docs, untrained(config), steps=1).to_disk(tmp_path / name)
+    write_ensemble([str(tmp_path / "slow"), str(tmp_path / "quick")], tmp_path / "both")
+    nlp = spacy.load(tmp_path / "both")
+    members = network_of(nlp.get_pipe("nested_mentions").model).members
+    before = [member.arcs[2].bias.detach().clone() for member in members]
+    nlp.update(examples_of(nlp, docs), sgd=Adam(0.01))
+    # Adam's first step is as long as its rate.
+    steps = [(m.arcs[2].bias - old).abs().max().item() for m, old in zip(members, before, strict=True)]
+    assert steps == pytest.approx([0.01, 0.05], rel=0.01)
 
 
 def test_models_that_cannot_be_joined_are_refused(tmp_path):

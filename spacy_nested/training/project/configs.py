@@ -1,11 +1,15 @@
 """The configs of configs/, fitted to a recipe."""
 
+from copy import deepcopy
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from thinc.api import Config
 
 from spacy_nested.formats.reading import blank_pipeline
-from spacy_nested.training.project.recipe import Recipe
+from spacy_nested.training.project.origins import PRETRAINED_ENCODER, Encoder
+from spacy_nested.training.project.recipe import BUNDLED, COMPONENTS, START, Recipe
 
 PACKAGE_PATH = Path(__file__).parents[2]
 # A wheel holds configs/ inside the package, and a checkout beside it.
@@ -17,33 +21,69 @@ _REFERENCE_TOKENS = 177_000
 _MIN_STEPS = 300
 _MAX_SCALE = 2
 _EVALUATIONS = 5
-_FINE_TUNING_RATE = 0.002
+# The learning rates of fine-tuning: for a log-linear table, a small network and a transformer.
+_TABLE_RATE, _NETWORK_RATE, _TRANSFORMER_RATE = 0.002, 0.0005, 0.00015
+# A transformer of this width takes the rate in its config, and a narrower one a higher rate.
+_BASE_WIDTH = 768
 
 
-def make_configs(recipe: Recipe, steps: int = 0) -> dict[str, Config]:
+@dataclass(frozen=True, slots=True)
+class Folders:
+    """Where a project's splits and models lie, seen from the project. `output` ends in a slash."""
+
+    corpus: str
+    output: str
+
+    def paths(self, models: str) -> dict[str, str]:
+        """The values for [paths], in configs that train into the folder `models`."""
+        return {
+            **{split: f"{self.corpus}/{split}.spacy" for split in ("train", "dev")},
+            "train_predicted": f"{self.output}predicted/train.spacy",
+            "dev_predicted": f"{models}predicted/dev.spacy",
+            "silver": f"{self.output}silver/train.spacy",
+            "silver_predicted": f"{models}predicted/silver.spacy",
+            START: f"{self.output}start",
+            BUNDLED: "spacy_nested",
+            **{task: f"{models}{task}/model-last" for task in ("parser", *COMPONENTS)},
+        }
+
+
+def make_configs(recipe: Recipe, folders: Folders, steps: int = 0) -> dict[str, Config]:
     """Each config that the recipe needs, by name. `steps` replaces every `max_steps`."""
-    configs = {}
-    if recipe.mentions:
-        configs["mentions"] = _mentions(recipe)
-        configs["mentions_distill"] = _read("mentions_distill")
-    if recipe.parser:
-        configs["parser"] = _parser(recipe)
-        configs["parser_distill"] = _read("parser_distill")
-    if recipe.appositions:
-        configs["appositions"] = _appositions(recipe)
-    if recipe.appositions and (recipe.mentions or recipe.parser):
-        configs["appositions_distill"] = _read("appositions_distill")
-    scale = min(recipe.tokens / _REFERENCE_TOKENS, _MAX_SCALE)
-    for name, config in configs.items():
-        training = config["training"]
-        # The student's data is mostly the teacher's, whose size is not known yet.
-        is_student = name.endswith("_distill")
-        scaled = round(training["max_steps"] * (1 if is_student else scale) / 100) * 100
-        training["max_steps"] = steps or max(scaled, _MIN_STEPS)
-        training["eval_frequency"] = max(training["max_steps"] // _EVALUATIONS, 1)
-    configs["pipeline"] = _pipeline(recipe)
+    configs = {task: _config_for(task, recipe) for task in recipe.trained}
+    for number, name in enumerate(member_names(recipe)[1:], 1):
+        # Members that differ gain most from each other.
+        is_small = recipe.encoder and (number % 2 or not recipe.encoder.width)
+        configs[name] = _read("mentions") if is_small else deepcopy(configs["mentions"])
+        configs[name]["system"]["seed"] = number
     for config in configs.values():
-        _set_language(config, recipe)
+        _set_steps(config, steps, min(recipe.tokens / _REFERENCE_TOKENS, _MAX_SCALE))
+    configs["pipeline"] = _pipeline(recipe)
+    paths = folders.paths(folders.output)
+    if recipe.ensemble > 1:
+        paths["mentions"] = f"{folders.output}ensemble"
+    if recipe.start and recipe.start.has_vectors:
+        paths["vectors"] = paths[START]
+    for config in configs.values():
+        _fit(config, recipe, paths)
+    student = recipe.student
+    return configs | (_student_configs(student, folders, steps) if student else {})
+
+
+def member_names(recipe: Recipe) -> list[str]:
+    return ["mentions", *(f"mentions{number}" for number in range(2, recipe.ensemble + 1))]
+
+
+def _student_configs(student: Recipe, folders: Folders, steps: int) -> dict[str, Config]:
+    configs = {f"{task}_distill": _read(f"{task}_distill") for task in student.trained}
+    for config in configs.values():
+        # The student's data is mostly the teacher's, whose size is not known yet.
+        _set_steps(config, steps, 1)
+    configs["student"] = _pipeline(student)
+    for config in configs.values():
+        _fit(config, student, folders.paths(f"{folders.output}distilled/"))
+    if classifier := configs.get("appositions_distill"):
+        classifier["paths"]["silver"] = f"{folders.output}silver/held_out.spacy"
     return configs
 
 
@@ -51,51 +91,115 @@ def _read(name: str) -> Config:
     return Config().from_disk(CONFIGS_PATH / f"{name}.cfg", interpolate=False)
 
 
-def _mentions(recipe: Recipe) -> Config:
-    if not recipe.encoder:
-        return _read("mentions_finetune" if recipe.fine_tune else "mentions")
-    config = _read("mentions_transformer")
-    config["components"]["nested_mentions"]["model"]["tok2vec"]["name"] = recipe.encoder
+def _config_for(task: str, recipe: Recipe) -> Config:
+    if recipe.tuned(task):
+        return _fine_tuning(task, recipe)
+    if task == "parser":
+        return _parser(recipe.encoder)
+    if task == "mentions" and recipe.encoder:
+        config = _read("mentions_encoder" if recipe.encoder.width else "mentions_transformer")
+        _set_encoder(config, "nested_mentions", recipe.encoder)
+        return config
+    config = _read(_base_name(task, recipe))
+    if recipe.encoder and "tok2vec" in config["components"][COMPONENTS[task]]["model"]:
+        _set_encoder(config, task, recipe.encoder)
     return config
 
 
-def _parser(recipe: Recipe) -> Config:
-    if not recipe.encoder:
+def _base_name(task: str, recipe: Recipe) -> str:
+    return "appositions_neural" if (task, recipe.system) == ("appositions", "neural") else task
+
+
+def _set_encoder(config: Config, component: str, encoder: Encoder) -> None:
+    template = _read("mentions_encoder" if encoder.width else "mentions_transformer")
+    example = template["components"]["nested_mentions"]["model"]
+    model = config["components"][component]["model"]
+    model["tok2vec"] = example["tok2vec"] | {"name": encoder.name}
+    narrowness = 1.0
+    if encoder.width:
+        model["tok2vec"]["width"] = encoder.width
+        narrowness = min(_BASE_WIDTH / encoder.width, 2)
+    model["learn_rate_factor"] = example["learn_rate_factor"] / narrowness
+    _schedule(config)["initial_rate"] = _schedule(template)["initial_rate"] * narrowness
+
+
+def _parser(encoder: Encoder | None) -> Config:
+    if not encoder:
         return _read("parser")
     config = _read("parser_transformer")
-    config["components"]["tok2vec"]["model"]["name"] = recipe.encoder
+    components = config["components"]
+    components["tok2vec"]["model"]["name"] = encoder.name
+    if encoder.width:
+        model = {"@architectures": PRETRAINED_ENCODER, "name": encoder.name, "width": encoder.width}
+        components["tok2vec"] = {"factory": "tok2vec", "model": model}
+        listener = {"@architectures": "spacy.Tok2VecListener.v1", "upstream": "tok2vec"}
+        for name in ("tagger", "parser"):
+            components[name]["model"]["tok2vec"] = listener | {"width": encoder.width}
     return config
 
 
-def _appositions(recipe: Recipe) -> Config:
-    config = _read("appositions")
-    if recipe.fine_tune:
-        config["components"]["appositions"] = {"source": "spacy_nested"}
-        optimizer = config["training"]["optimizer"]
+def _fine_tuning(task: str, recipe: Recipe) -> Config:
+    part, name = recipe.tuned(task), COMPONENTS[task]
+    assert part is not None
+    config = _read("mentions_finetune" if task == "mentions" else _base_name(task, recipe))
+    source: dict[str, Any] = {"source": "${paths.start}"}
+    config["paths"][START] = None
+    config["components"] = {name: source}
+    is_frozen = part.upstream and task != "mentions"
+    if is_frozen:
+        config["components"] = {part.upstream: dict(source), name: source}
+        config["nlp"]["pipeline"] = list(config["components"])
+        config["training"]["frozen_components"] = [part.upstream]
+        config["training"]["annotating_components"] = [part.upstream]
+    elif part.upstream:
+        source["replace_listeners"] = ["model.tok2vec"]
+    if part.has_transformer and not is_frozen:
+        _schedule(config)["initial_rate"] = _TRANSFORMER_RATE
+    elif _base_name(task, recipe) == "appositions":
         # The penalty would erase the weight of every feature that the new data lacks.
-        optimizer["L2"] = 0.0
-        optimizer["learn_rate"]["initial_rate"] = _FINE_TUNING_RATE
+        config["training"]["optimizer"]["L2"] = 0.0
+        _schedule(config)["initial_rate"] = _TABLE_RATE
+    elif task != "mentions":
+        _schedule(config)["initial_rate"] = _NETWORK_RATE
     return config
 
 
 def _pipeline(recipe: Recipe) -> Config:
-    config = _read("pipeline")
-    if not recipe.mentions:
-        config["paths"]["mentions"] = "spacy_nested"
-    config["nlp"]["pipeline"] = recipe.pipeline
-    config["components"] = {name: config["components"][name] for name in recipe.pipeline}
+    config, sources = _read("pipeline"), recipe.sources
+    config["paths"] = dict.fromkeys(sources.values())
+    config["nlp"]["pipeline"] = list(sources)
+    config["components"] = {name: {"source": f"${{paths.{key}}}"} for name, key in sources.items()}
     return config
 
 
-def _set_language(config: Config, recipe: Recipe) -> None:
+def _schedule(config: Config) -> dict[str, Any]:
+    return config["training"]["optimizer"]["learn_rate"]
+
+
+def _set_steps(config: Config, steps: int, scale: float) -> None:
+    training = config["training"]
+    steps = steps or max(round(training["max_steps"] * scale / 100) * 100, _MIN_STEPS)
+    training["max_steps"] = steps
+    training["eval_frequency"] = max(steps // _EVALUATIONS, 1)
+    _schedule(config)["warmup_steps"] = min(_schedule(config)["warmup_steps"], steps // 3)
+
+
+def _fit(config: Config, recipe: Recipe, paths: dict[str, str]) -> None:
+    """Set what all of a project's configs share: the paths, the language and the tokenizer."""
+    if "vectors" in paths:
+        config["paths"]["vectors"] = None
+        config.setdefault("initialize", {})["vectors"] = "${paths.vectors}"
+    config["paths"] = {name: paths.get(name, value) for name, value in config["paths"].items()}
     config["nlp"]["lang"] = recipe.lang
-    config["nlp"]["tokenizer"] = (
-        {"@tokenizers": "spacy_nested.FineTokenizer.v1"}
-        if recipe.fine_tokenizer
-        else blank_pipeline(recipe.lang).config["nlp"]["tokenizer"]
-    )
+    if recipe.fine_tokenizer:
+        config["nlp"]["tokenizer"] = {"@tokenizers": "spacy_nested.FineTokenizer.v1"}
+    elif recipe.start:
+        config["nlp"]["tokenizer"] = recipe.start.tokenizer
+    else:
+        config["nlp"]["tokenizer"] = blank_pipeline(recipe.lang).config["nlp"]["tokenizer"]
     # A model should learn from the tokens that it will meet. Only a treebank's are close enough.
-    _set_gold_tokens(config.get("corpora", {}), recipe.parser and not recipe.fine_tokenizer)
+    is_treebank = "parser" in recipe.trained and not recipe.fine_tokenizer
+    _set_gold_tokens(config.get("corpora", {}), is_treebank)
 
 
 def _set_gold_tokens(section: dict, value: bool) -> None:

@@ -1,123 +1,98 @@
-"""What a corpus can train, and on which tokens."""
+"""What a project trains, what it borrows from other pipelines, and on which tokens."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from importlib.util import find_spec
-from pathlib import Path
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
-from spacy.tokens import Doc
+from spacy_nested.errors import PipelineError
+from spacy_nested.training.project.origins import PRETRAINED_ENCODER, Encoder, Part, Start
 
-from spacy_nested.errors import InputError, PipelineError
-from spacy_nested.formats.docbin import ENTS_ADVICE
-from spacy_nested.formats.reading import blank_pipeline
-from spacy_nested.scoring.inspection import profile_corpus
-from spacy_nested.training.readers.corpus import read_corpus
-from spacy_nested.training.tokenizer import FineTokenizer
-
-# The share of mentions that the fine tokenizer must win back to be worth its extra tokens.
-FINE_TOKENIZER_GAIN = 0.01
-# A smaller English treebank would train a worse parser than the bundled one.
-MIN_TREEBANK_TOKENS = 100_000
+# Each task that a user can choose, with its component.
+COMPONENTS = {
+    "mentions": "nested_mentions",
+    "appositions": "appositions",
+    "coreference": "coreference",
+}
+BUNDLED, START = "bundled", "start"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Recipe:
-    """`mentions`, `parser` and `appositions` say what is trained. `notes` give the reasons."""
+    """`trained` and `borrowed` name tasks, "parser" among them. `notes` give the reasons.
+
+    A borrowed task comes, unchanged, from `BUNDLED` or from `START`.
+    """
 
     lang: str
-    encoder: str
-    fine_tune: bool
     tokens: int
     fine_tokenizer: bool
-    mentions: bool
-    parser: bool
-    appositions: bool
+    trained: tuple[str, ...]
+    borrowed: dict[str, str]
+    system: str = "joint"
+    encoder: Encoder | None = None
+    start: Start | None = None
+    ensemble: int = 1
     notes: tuple[str, ...] = ()
 
+    def tuned(self, task: str) -> Part | None:
+        """The component of `start` from which the task goes on learning."""
+        is_tuned = self.start and task in self.trained and task in COMPONENTS
+        return self.start.parts.get(COMPONENTS[task]) if self.start and is_tuned else None
+
     @property
-    def pipeline(self) -> list[str]:
-        """Appositions need a parse and gain from mentions, which English can borrow."""
-        if not self.appositions:
-            return ["nested_mentions"]
-        mentions = ["nested_mentions"] if self.mentions or self.lang == "en" else []
-        return ["tok2vec", "tagger", "parser", *mentions, "appositions"]
+    def sources(self) -> dict[str, str]:
+        """The pipeline's components in order, each with the task or pipeline that gives it."""
+        encoders: dict[str, str] = {}
+        sources: dict[str, str] = {}
+        for task in ("parser", *COMPONENTS):
+            if not (source := task if task in self.trained else self.borrowed.get(task)):
+                continue
+            names = ["tagger", "parser"] if task == "parser" else [COMPONENTS[task]]
+            sources |= dict.fromkeys(names, source)
+            for upstream, giver in self._upstreams(task, names, source):
+                if encoders.setdefault(upstream, giver) != giver:
+                    raise PipelineError(
+                        f"The parser needs a component named {upstream}, and so does the model to "
+                        "fine-tune. Leave appositions out with --components."
+                    )
+        return encoders | sources
+
+    def _upstreams(self, task: str, names: list[str], source: str) -> Iterator[tuple[str, str]]:
+        # Fine-tuned mentions get a copy of their encoder, which the rest then keep unchanged.
+        if self.start and (source == START or (task != "mentions" and self.tuned(task))):
+            upstreams = (self.start.parts[name].upstream for name in names)
+            yield from ((upstream, START) for upstream in upstreams if upstream)
+        elif task == "parser":
+            yield "tok2vec", source
+
+    @property
+    def can_export(self) -> bool:
+        """Whether training leaves a pretrained encoder in float."""
+        parts = filter(None, map(self.tuned, self.trained))
+        if any(PRETRAINED_ENCODER in part.encoders for part in parts):
+            return True
+        return bool(self.encoder and self.encoder.width)
+
+    @property
+    def student(self) -> "Recipe | None":
+        """A small pipeline for the same tasks, less coreference, if it has anything to distil."""
+        has_parser = "parser" in self.trained or self.lang == "en"
+        tasks = ("parser", "mentions", "appositions") if has_parser else ("mentions",)
+        trained = tuple(task for task in self.trained if task in tasks)
+        if not {"parser", "mentions"}.intersection(trained):
+            return None
+        lent = ("parser", "mentions") if "appositions" in trained and self.lang == "en" else ()
+        borrowed = {task: BUNDLED for task in lent if task not in trained}
+        return replace(
+            self, trained=trained, borrowed=borrowed, system="joint", encoder=None, start=None
+        )
 
     def describe(self) -> Iterator[str]:
-        trained = {
-            "nested_mentions": self.mentions,
-            "a tagger and parser": self.parser,
-            "appositions": self.appositions,
-        }
-        names = ", ".join(name for name, is_trained in trained.items() if is_trained)
-        yield f"{self.tokens:,} tokens will train: {names}."
+        names = {"parser": "a tagger and parser"} | COMPONENTS
+        yield f"{self.tokens:,} tokens will train: {', '.join(map(names.__getitem__, self.trained))}."
+        for task, source in self.borrowed.items():
+            name = "tagger and parser" if task == "parser" else names[task]
+            if self.start and source == START:
+                yield f"The pipeline includes the {name} of {self.start.model}."
+            else:
+                yield f"The pipeline includes the bundled {name}."
         yield from self.notes
-
-
-def choose_recipe(train: Path, lang: str, encoder: str = "", fine_tune: bool = False) -> Recipe:
-    """`train` is the training split, as a `.spacy` file."""
-    _check_choices(lang, encoder, fine_tune)
-    nlp = blank_pipeline(lang)
-    docs = list(read_corpus(train, nlp))
-    tokenizers: dict[str, Callable[[str], Doc]] = {
-        "stock": nlp.make_doc,
-        "fine": FineTokenizer(nlp.vocab),
-    }
-    profile = profile_corpus((("", doc) for doc in docs), "sc", tokenizers)
-    counts, notes = profile.counts, []
-
-    lost, still_lost = (len(profile.inexpressible[name]) for name in tokenizers)
-    fine_tokenizer = lost - still_lost > FINE_TOKENIZER_GAIN * counts["mentions"]
-    if fine_tokenizer:
-        notes.append(
-            f"The pipeline uses the fine tokenizer: {lost:,} of {counts['mentions']:,} mentions "
-            "start or end inside a token of spaCy's."
-        )
-
-    is_treebank = all(doc.has_annotation("DEP") for doc in docs)
-    appositions = counts["appositions"] > 0
-    if appositions and lang != "en" and not is_treebank:
-        appositions = False
-        notes.append("Appositions are left out: outside English, their data must have parses.")
-    elif appositions and len(docs) < 2:
-        appositions = False
-        notes.append("Appositions are left out: they need two or more training documents.")
-    parser = (
-        appositions and is_treebank and (lang != "en" or counts["tokens"] >= MIN_TREEBANK_TOKENS)
-    )
-    if appositions and not parser:
-        notes.append("The pipeline includes the bundled tagger and parser.")
-
-    if not counts["mentions"] and (fine_tune or not appositions):
-        if profile.keys - {"sc"}:
-            keys = ", ".join(sorted(profile.keys - {"sc"}))
-            notes.append(
-                f"It has the span groups {keys}. `spacy-nested convert INPUT data.jsonl "
-                "--spans-key KEY` writes one of them in a form that trains."
-            )
-        if any(doc.ents for doc in docs):
-            notes.append(ENTS_ADVICE)
-        raise InputError(" ".join(["the training split has no mentions to learn from.", *notes]))
-    return Recipe(
-        # A local model must be found from the project's folder too.
-        encoder=str(Path(encoder).resolve()) if encoder and Path(encoder).is_dir() else encoder,
-        lang=lang,
-        fine_tune=fine_tune,
-        tokens=counts["tokens"],
-        fine_tokenizer=fine_tokenizer,
-        mentions=counts["mentions"] > 0,
-        parser=parser,
-        appositions=appositions,
-        notes=tuple(notes),
-    )
-
-
-def _check_choices(lang: str, encoder: str, fine_tune: bool) -> None:
-    if fine_tune and (encoder or lang != "en"):
-        raise PipelineError(
-            "Fine-tuning starts from the bundled model, which is English and has its own encoder. "
-            "For another language or a transformer, train without it."
-        )
-    if encoder and not find_spec("spacy_transformers"):
-        raise PipelineError(
-            "A transformer encoder needs the `transformers` extra: pip install spacy-transformers"
-        )

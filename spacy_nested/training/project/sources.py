@@ -1,12 +1,11 @@
 """Where each corpus lies, and the `convert` calls that make its train, dev and test files."""
 
 import tarfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any, cast
 
 from spacy_nested.errors import InputError
-from spacy_nested.formats.conversion.splits import SPLITS, find_splits
 from spacy_nested.formats.files import atomic_output
 
 PUBLIC_CORPORA = ("gum", "gum-open", "genia", "litbank")
@@ -20,36 +19,25 @@ _ARCHIVE = "source.tar.gz"
 
 @dataclass(frozen=True, slots=True)
 class Conversion:
-    """One call of `convert`. `output` is relative to the folder of splits."""
+    """One call of `convert`, into a folder of splits. `options` are named as in `Options`."""
 
-    source: Path
-    output: str = ""
-    options: dict[str, Any] = field(default_factory=dict)
-
-
-def own_data(path: Path) -> list[Conversion]:
-    """Keep the splits of a folder that has them, and split anything else by document."""
-    found = find_splits(path)
-    if "train" not in found:
-        return [Conversion(path, options={"split": _SHARES})]
-    # Training keeps its last weights and chooses nothing on dev, so one file can serve as both.
-    spare = found.get("dev") or found["test"]
-    return [Conversion(found.get(split, spare), f"{split}.spacy") for split in SPLITS]
+    sources: list[Path]
+    options: dict[str, Any]
 
 
 def public_corpus(name: str, corpora: Path) -> Conversion:
     """`corpora` is the folder that `spacy project assets` fills, or a copy of it."""
     if name == "genia":
         archive = _fetched(corpora / "genia" / "GENIAcorpus3.02.tgz")
-        return Conversion(archive, options={"split": "genia"})
+        return Conversion([archive], {"split": "genia"})
     if name == "litbank":
-        return Conversion(_unpacked(corpora / "litbank", "coref/tsv"), options={"split": _SHARES})
+        return Conversion([_unpacked(corpora / "litbank", "coref/tsv")], {"split": _SHARES})
     closed = [*(f"GUM_{g}_*" for g in NON_COMMERCIAL_GUM_GENRES), *NO_DERIVATIVES_GUM_DOCUMENTS]
     options = {
         "split_lists": _unpacked(corpora / "gum", "splits.md"),
         "exclude": closed if name == "gum-open" else [],
     }
-    return Conversion(_unpacked(corpora / "gum", "dep"), options=options)
+    return Conversion([_unpacked(corpora / "gum", "dep")], options)
 
 
 def _fetched(path: Path) -> Path:

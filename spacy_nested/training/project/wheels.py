@@ -5,12 +5,17 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Mapping
 from importlib.metadata import distributions
 from pathlib import Path
+from typing import Any
 
+import srsly
 from build import ProjectBuilder
+from packaging.version import InvalidVersion, Version
 from pyproject_hooks import quiet_subprocess_runner
 from spacy.cli.package import package
+from spacy.util import load_meta
 
 from spacy_nested.errors import InputError
 from spacy_nested.formats.files import atomic_output
@@ -20,14 +25,23 @@ from spacy_nested.training.project.configs import CONFIGS_PATH, PACKAGE_PATH
 _INSTALL_RECORDS = frozenset({"INSTALLER", "RECORD", "REQUESTED", "direct_url.json"})
 
 
-def write_wheels(pipeline: Path, output: Path, name: str, version: str) -> Path:
-    """Write both wheels into the folder `output`, and return the pipeline's."""
+def write_wheels(
+    pipeline: Path, output: Path, name: str, version: str, meta: Mapping[str, Any]
+) -> Path:
+    """Write both wheels into the folder `output`, and return the pipeline's, which gains `meta`."""
     if not re.fullmatch(r"[A-Za-z](\w*[A-Za-z0-9])?", name, re.ASCII):
         raise InputError(f"{name!r} cannot name a package. Use letters, digits and underscores.")
-    with atomic_output(output) as draft, tempfile.TemporaryDirectory() as sources:
-        package(pipeline, Path(sources), name=name, version=version, create_sdist=False)
+    try:
+        Version(version)
+    except InvalidVersion:
+        raise InputError(f"{version!r} cannot be a package's version, as 1.2.0 can.") from None
+    with atomic_output(output) as draft, tempfile.TemporaryDirectory() as scratch:
+        described, sources = Path(scratch, "meta.json"), Path(scratch, "sources")
+        sources.mkdir()
+        srsly.write_json(described, load_meta(pipeline / "meta.json") | dict(meta))
+        package(pipeline, sources, described, name=name, version=version, create_sdist=False)
         # Built here rather than by `spacy package`, whose isolated build needs a network.
-        [source] = Path(sources).iterdir()
+        [source] = sources.iterdir()
         wheel = ProjectBuilder(source, runner=quiet_subprocess_runner).build("wheel", draft)
         write_own_wheel(draft)
     return output / Path(wheel).name

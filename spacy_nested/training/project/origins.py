@@ -1,0 +1,133 @@
+"""What a project builds on: a pipeline to fine-tune, or a pretrained encoder."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+
+from spacy_nested.encoders.checkpoints import runtime_width
+from spacy_nested.errors import PipelineError
+from spacy_nested.loading import load_pipeline
+from spacy_nested.training.saving import save_pipeline
+
+PRETRAINED_ENCODER = "spacy_nested.PretrainedEncoder.v1"
+_TRANSFORMERS = (PRETRAINED_ENCODER, "spacy-transformers.")
+_SOURCES = ("tok2vec", "transformer")
+_REUSED = ("tagger", "parser", "nested_mentions", "appositions", "coreference")
+# How much faster than a transformer the layers on top of it learn.
+HEAD_RATE_FACTOR = 8.0
+
+
+@dataclass(frozen=True, slots=True)
+class Encoder:
+    """`width` is None for a model that only spacy-transformers can run."""
+
+    name: str
+    width: int | None
+
+
+def find_encoder(name: str) -> Encoder:
+    if not find_spec("spacy_transformers"):
+        raise PipelineError(
+            "A transformer encoder needs the `transformers` extra: pip install spacy-transformers"
+        )
+    # A local model must be found from the project's folder too.
+    name = str(Path(name).resolve()) if Path(name).is_dir() else name
+    return Encoder(name, runtime_width(name))
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """A component of a trained pipeline. `upstream` is the one that it listens to, if any."""
+
+    upstream: str | None
+    encoders: frozenset[str]
+
+    @property
+    def has_transformer(self) -> bool:
+        return any(name.startswith(_TRANSFORMERS) for name in self.encoders)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Start:
+    """The pipeline that fine-tuning starts from."""
+
+    model: str
+    lang: str
+    tokenizer: dict[str, Any]
+    labels: tuple[str, ...]
+    parts: dict[str, Part]
+    system: str
+    has_vectors: bool
+
+    def seen_from(self, folder: Path) -> str:
+        path = Path(self.model)
+        return seen_from(folder, path).as_posix() if path.is_dir() else self.model
+
+
+def seen_from(folder: Path, path: Path) -> Path:
+    """Relative, so that a project and its data can move together."""
+    return Path(os.path.relpath(path.resolve(), folder.resolve()))
+
+
+def find_start(model: str) -> Start:
+    nlp = load_pipeline(model)
+    parts = _find_parts(nlp)
+    if not parts.keys() - {"tagger", "parser"}:
+        raise PipelineError(
+            f"{model} has no component named nested_mentions, appositions or coreference, so "
+            "there is nothing to fine-tune."
+        )
+    pipes: dict[str, Any] = dict(nlp.components)
+    mentions, appositions = pipes.get("nested_mentions"), pipes.get("appositions")
+    if mentions and mentions.key != "sc":
+        raise PipelineError(
+            f"{model} keeps its mentions under {mentions.key!r}, and a project needs 'sc'. "
+            "Change `spans_key` and `mentions_key` in a copy's config.cfg."
+        )
+    return Start(
+        model=model,
+        lang=nlp.lang or "xx",
+        tokenizer=nlp.config.interpolate()["nlp"]["tokenizer"],
+        labels=mentions.labels if mentions else (),
+        parts=parts,
+        system=appositions.settings.system if appositions else "",
+        has_vectors=bool(nlp.vocab.vectors.size),
+    )
+
+
+def copy_start(model: str, output: Path) -> None:
+    """A config cannot change the settings of a component that it sources, so the copy does."""
+    nlp = load_pipeline(model)
+    if part := _find_parts(nlp).get("nested_mentions"):
+        settings = nlp.get_pipe_config("nested_mentions")
+        # A person's annotations are certain, whatever confidence came with them.
+        settings["soft_targets"] = False
+        if part.has_transformer and settings["model"].get("learn_rate_factor") == 1:
+            settings["model"]["learn_rate_factor"] = HEAD_RATE_FACTOR
+    save_pipeline(nlp, output)
+
+
+def _find_parts(nlp: Language) -> dict[str, Part]:
+    components, factories = nlp.config.interpolate()["components"], nlp.pipe_factories
+    sources = [name for name in nlp.component_names if factories[name] in _SOURCES]
+    parts = {}
+    for name in _REUSED:
+        if factories.get(name) == name:
+            wanted = next(_values(components[name], "upstream"), None)
+            upstream = next((each for each in sources if wanted in (each, "*")), None)
+            encoders = _values(components[upstream or name], "@architectures")
+            parts[name] = Part(upstream, frozenset(encoders))
+    return parts
+
+
+def _values(section: Mapping[str, Any], wanted: str) -> Iterator[Any]:
+    for key, value in section.items():
+        if key == wanted:
+            yield value
+        elif isinstance(value, Mapping):
+            yield from _values(value, wanted)

@@ -1,0 +1,100 @@
+import pytest
+import spacy
+import srsly
+from spacy.training import Example
+from thinc.api import Adam
+
+from spacy_nested.encoders.pretrained import quantize
+from spacy_nested.formats import doc_to_json
+from tests.bracketed import bracketed
+from tests.mentions.fitting import NESTED, fit, listed, nested_docs, predicted
+from tests.project.projects import edit_configs, init, steps_of, write_abstracts, write_treebank
+from tests.tiny_transformer import write_tiny_transformer
+
+
+@pytest.fixture(scope="module")
+def shared_encoder(tmp_path_factory):
+    """Laid out as `accurate` is: every component listens to one encoder in int8."""
+    folder = tmp_path_factory.mktemp("start")
+    docs = write_treebank(folder / "data.spacy", mentions=True, entities=True)
+    name = str(write_tiny_transformer(folder / "bert", docs))
+    nlp = spacy.blank("de")
+    encoder = {"@architectures": "spacy_nested.PretrainedEncoder.v1", "name": name, "width": 32}
+    listener = {"@architectures": "spacy.Tok2VecListener.v1", "width": 32, "upstream": "encoder"}
+    nlp.add_pipe("tok2vec", "encoder", config={"model": encoder})
+    for component in ("tagger", "parser"):
+        nlp.add_pipe(component, config={"model": {"tok2vec": listener}})
+    for component, architecture in (
+        ("nested_mentions", "SpanProposer"),
+        ("appositions", "PairScorer"),
+        ("coreference", "AntecedentRanker"),
+    ):
+        model = {"@architectures": f"spacy_nested.{architecture}.v1", "tok2vec": listener}
+        nlp.add_pipe(component, config={"model": model})
+    examples = [Example(nlp.make_doc(doc.text), doc) for doc in docs]
+    nlp.initialize(lambda: examples)
+    nlp.update(examples, sgd=Adam())
+    quantize(nlp.get_pipe("encoder").model)
+    nlp.to_disk(folder / "model")
+    return folder
+
+
+def weights(nlp, name):
+    return nlp.get_pipe(name).model.to_bytes()
+
+
+def test_mentions_tune_a_copy_of_a_shared_encoder_and_the_rest_keep_it(run, tmp_path, shared_encoder):
+    project, start = tmp_path / "project", spacy.load(shared_encoder / "model")
+    options = ["--fine-tune", "--model", shared_encoder / "model", "--steps", 3]
+    init(project, "--data", shared_encoder / "data.spacy", *options)
+    run("train", project)
+    nlp = spacy.load(project / "training/exported")
+    assert (nlp.lang, nlp.pipe_names) == ("de", start.pipe_names)
+    changed = [name for name in nlp.pipe_names if weights(nlp, name) != weights(start, name)]
+    assert changed == ["nested_mentions", "appositions", "coreference"]
+    listeners = nlp.get_pipe("encoder").listening_components
+    assert listeners == ["tagger", "parser", "appositions", "coreference"]
+    assert nlp.get_pipe("nested_mentions").model.get_ref("tok2vec").shims[0].is_int8
+    assert nlp.get_pipe_config("nested_mentions")["model"]["learn_rate_factor"] > 1
+
+
+@pytest.mark.parametrize(
+    ("options", "pipeline"),
+    [
+        ([], ["nested_mentions"]),
+        (["--components", "mentions,coreference"], ["encoder", "nested_mentions", "coreference"]),
+    ],
+)
+def test_a_component_that_the_data_lacks_is_kept_only_if_chosen(
+    run, tmp_path, shared_encoder, options, pipeline
+):
+    project, data = tmp_path / "project", write_abstracts(tmp_path / "data")
+    start = ["--fine-tune", "--model", shared_encoder / "model"]
+    result = init(project, "--data", data, *start, "--steps", 1, *options)
+    assert "The data lacks 'person', so the model will unlearn" in result.stdout
+    run("train", project)
+    assert spacy.load(project / "training/exported").pipe_names == pipeline
+
+
+@pytest.mark.parametrize(("options", "agreement"), [(["--annotated-labels", "time"], 1), ([], 0)])
+def test_the_workflow_reports_how_far_the_old_labels_moved(
+    run, tmp_path, capsys, options, agreement
+):
+    fit(nested_docs()).to_disk(start := tmp_path / "start")
+    lines = [doc.text.replace("today", "[time *today ]") for doc in nested_docs()]
+    (data := tmp_path / "data").mkdir()
+    for split, end in (("train", ""), ("test", " .")):
+        records = (doc_to_json(bracketed(line + end)) for line in lines)
+        srsly.write_jsonl(data / f"{split}.jsonl", records)
+    project = tmp_path / "project"
+    result = init(project, "--data", data, "--fine-tune", "--model", start, "--steps", 80, *options)
+    assert ("will unlearn" in result.stdout) == (not options)
+    assert steps_of(project) == ["convert", "copy-start", "train-mentions", "assemble", "evaluate"]
+    edit_configs(project, initial_rate=0.02)
+    run("train", project)
+    moved = srsly.read_json(project / "metrics/test.json")["comparison"]["unscored_labels"]
+    assert moved["agreement"] == pytest.approx(agreement, abs=0.1)
+    assert ("On labels that the gold lacks" in capsys.readouterr().err) == (not options)
+    if options:
+        both = [bracketed(line.replace("today", "[time *today ]")) for line in NESTED]
+        assert predicted(spacy.load(project / "training/pipeline"), both) == list(map(listed, both))
