@@ -70,7 +70,12 @@ def with_one_label(variants: dict[str, Variant]) -> dict[str, Experiment]:
     cases = [(name, True) for name in ("accurate", "fast") if name in variants] + [("fast", False)]
     return {
         f"label-{label}-{name}-{'partial' if is_partial else 'whole'}": partial(
-            one_label, corpus=corpus, size=size, label=label, variant=variants[name], is_partial=is_partial
+            one_label,
+            corpus=corpus,
+            size=size,
+            label=label,
+            variant=variants[name],
+            is_partial=is_partial,
         )
         for name, is_partial in cases
         for corpus, size, label in (("genia", 100, "protein"), ("litbank", 10, "FAC"))
@@ -99,7 +104,9 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--fast", default="fast")
     parser.add_argument("--device", default="cpu", help="torch's name for where encoders run")
     parser.add_argument("--processes", type=int, default=1)
-    parser.add_argument("--seconds", type=float, default=1e9, help="shorten training to end by then")
+    parser.add_argument(
+        "--seconds", type=float, default=1e9, help="shorten training to end by then"
+    )
     parser.add_argument("--only", nargs="+", default=["*"], help="patterns of experiments' names")
     parser.add_argument("--steps", type=int, default=0, help="for a trial: steps for each model")
     parser.add_argument("--limit", type=int, help="for a trial: documents from each split")
@@ -119,7 +126,9 @@ def main() -> None:
     with ProcessPoolExecutor(options.processes, mp_context=spawn) as pool:
 
         def submit(wanted: dict[str, Experiment], share: float) -> dict:
-            bench = Bench(options.corpora, options.runs, options.limit, now + share * options.seconds)
+            bench = Bench(
+                options.corpora, options.runs, options.limit, now + share * options.seconds
+            )
             return {
                 name: pool.submit(run, name, experiment, bench)
                 for name, experiment in wanted.items()

@@ -130,7 +130,10 @@ def rounds(
     for size in sizes:
         chosen = pool[:size]
         nlp, steps = fit(chosen, variant, bench.deadline)
-        counts = {"tokens": sum(map(len, chosen)), "mentions": sum(len(d.spans["sc"]) for d in chosen)}
+        counts = {
+            "tokens": sum(map(len, chosen)),
+            "mentions": sum(len(d.spans["sc"]) for d in chosen),
+        }
         yield {"steps": steps, "seed": seed, "documents": size, **counts, "test": _f1(nlp, test)}
         if by_uncertainty and size != sizes[-1]:
             rest = pool[size:]
@@ -166,4 +169,9 @@ def _dev_and_test(bench: Bench, corpus: str, nlp: Language) -> dict:
                 ends = [round(100 * end, 1) for end in intervals.interval(_counts(examples)) or ()]
     best = max(THRESHOLDS, key=lambda threshold: scores["dev", threshold])
     tuned = {"threshold": best, "dev": scores["dev", best], "test": scores["test", best]}
-    return {"dev": scores["dev", own], "test": scores["test", own], "interval": ends, "tuned": tuned}
+    return {
+        "dev": scores["dev", own],
+        "test": scores["test", own],
+        "interval": ends,
+        "tuned": tuned,
+    }

@@ -53,7 +53,9 @@ def fit(docs: Sequence[Doc], variant: Variant, deadline: float) -> tuple[Languag
         started, scheduled = 0.0, 0
         for _ in run.steps():
             started, scheduled = started or time.time(), scheduled + 1
-            while scheduled < planned * min((time.time() - started) / max(deadline - started, 1), 1):
+            while scheduled < planned * min(
+                (time.time() - started) / max(deadline - started, 1), 1
+            ):
                 run.optimizer.step_schedules()
                 scheduled += 1
             if scheduled >= planned:

@@ -1,6 +1,6 @@
 """What the commands that take annotated data share: reading it, and warning about it."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -14,7 +14,7 @@ from spacy_nested.formats import Tally, read_docs
 from spacy_nested.formats.conversion.splits import list_entries
 from spacy_nested.formats.detection import SUFFIXES
 from spacy_nested.formats.docbin import ENTS_ADVICE
-from spacy_nested.formats.tally import quote
+from spacy_nested.formats.tally import listed
 from spacy_nested.messages import printable
 
 Format = Annotated[
@@ -71,8 +71,3 @@ def warn_left_out(folder: Path, splits: Collection[Path]) -> None:
 
 def warn(message: str) -> None:
     typer.echo(f"Warning: {printable(message)}", err=True)
-
-
-def listed(names: Sequence[str], limit: int = 20) -> str:
-    rest = f" and {len(names) - limit:,} more" if len(names) > limit else ""
-    return ", ".join(map(quote, names[:limit])) + rest

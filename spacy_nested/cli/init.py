@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from spacy_nested.cli.common import choice, counted, option, parse_label_map, split_names
-from spacy_nested.cli.gold import Encoding, Format, SkipBad, print_findings, warn
+from spacy_nested.cli.gold import Encoding, Format, SkipBad, print_findings, warn, warn_bad_record
 from spacy_nested.errors import InputError
 from spacy_nested.formats.conversion.convert import convert_corpus
 from spacy_nested.formats.conversion.options import UNREVIEWED_CHOICES, Options
@@ -32,7 +32,9 @@ def init(
         list[Path], option("Annotations in any format of `convert`. If repeated, the later wins.")
     ],
     lang: Annotated[str | None, option("The language's code in spaCy. Default: en.")] = None,
-    encoder: Annotated[str, option("A transformer's name on Hugging Face, or folder.", "NAME")] = "",
+    encoder: Annotated[
+        str, option("A transformer's name on Hugging Face, or folder.", "NAME")
+    ] = "",
     fine_tune: Annotated[
         bool, typer.Option("--fine-tune", help="Start from the weights of --model.")
     ] = False,
@@ -56,7 +58,8 @@ def init(
         Names, option("The data is annotated only for these, so a model keeps its others.", "A,B")
     ] = None,
     unreviewed: Annotated[
-        str | None, option("For unchecked predictions: train (the default), skip or accept.", "NAME")
+        str | None,
+        option("For unchecked predictions: train (the default), skip or accept.", "NAME"),
     ] = None,
     format: Format = None,
     encoding: Encoding = "utf-8",
@@ -123,6 +126,8 @@ def _check_folder(folder: Path, data: list[Path]) -> None:
 
 def _try_conversion(data: list[Path], corpus: Path, options: Options) -> None:
     report = convert_corpus(data, corpus, options)
+    for error in report.bad_records:
+        warn_bad_record(error)
     print_findings(report.tally)
     for pattern in report.unmatched_labels:
         warn(f"no label matches {pattern!r}.")

@@ -1,6 +1,6 @@
 """What became of the annotations in a corpus."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -58,3 +58,8 @@ def quote(text: object, width: int = 60) -> str:
     """A user's value for a message: short, on one line, with control characters escaped."""
     shown = repr(text)
     return shown if len(shown) <= width else f"{shown[: width - 2]}…{shown[-1]}"
+
+
+def listed(names: Sequence[str], limit: int = 20) -> str:
+    rest = f" and {len(names) - limit:,} more" if len(names) > limit else ""
+    return ", ".join(map(quote, names[:limit])) + rest

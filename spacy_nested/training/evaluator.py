@@ -77,7 +77,9 @@ class Evaluator:
         ]
         if not has_mentions and not tasks:
             wanted = [f"mentions under {gold_key!r}"] * bool(components)
-            raise self._nothing_to_score(wanted + [task for task in DOWNSTREAM if task in factories])
+            raise self._nothing_to_score(
+                wanted + [task for task in DOWNSTREAM if task in factories]
+            )
         # Renaming labels changes the references, and another pipeline may need them next.
         golds = [gold.copy() for gold in self.golds]
         examples = list(predict(nlp, golds, gold_tokens=self.gold_tokens))

@@ -28,7 +28,6 @@ from spacy_nested.training.readers.corpus import read_corpus, unannotated
 from spacy_nested.training.train import Overrides, parse_overrides, train
 
 
-
 @registry.readers("spacy_nested.HeldOut.v1")
 def create_held_out_corpus(
     path: Path | None,

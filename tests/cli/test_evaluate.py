@@ -58,7 +58,9 @@ def test_scores_reach_the_terminal_the_file_and_the_page(evaluate, ruler, tmp_pa
 def test_errors_are_listed_as_csv(evaluate, ruler, tmp_path):
     evaluate(ruler, [bracketed(GOLD)], "--errors", path := tmp_path / "errors.csv")
     rows = csv.DictReader(path.read_text("utf-8-sig").splitlines())
-    assert [(row["error"], row["gold"], row["predicted"], row["predicted_label"]) for row in rows] == [
+    assert [
+        (row["error"], row["gold"], row["predicted"], row["predicted_label"]) for row in rows
+    ] == [
         ("bounds", "the mayor of Paris", "mayor of Paris", "person"),
         ("label", "Ada", "Ada", "place"),
     ]
@@ -86,7 +88,11 @@ def test_two_models_are_compared_on_the_same_resamples(evaluate, ruler, tmp_path
 def test_only_reviewed_documents_are_scored(evaluate, ruler):
     docs = [bracketed("[person Ada ]"), bracketed("[place:0.9 Paris ]")]
     result, metrics = evaluate(ruler, docs)
-    assert (metrics["spans_sc_f"], metrics["documents"], metrics["unreviewed_documents"]) == (0, 1, 1)
+    assert (metrics["spans_sc_f"], metrics["documents"], metrics["unreviewed_documents"]) == (
+        0,
+        1,
+        1,
+    )
     assert "no person has reviewed, and so not scored: 1" in result.stderr
     assert evaluate(ruler, docs, "--reviewed")[1]["spans_sc_f"] == pytest.approx(0.5)
     assert "No document is marked as reviewed" in evaluate(ruler, docs[1:])[0].stderr

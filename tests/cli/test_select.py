@@ -3,7 +3,8 @@ import spacy
 import srsly
 from typer.testing import CliRunner
 
-from spacy_nested.annotations import Mention, set_near_misses
+from spacy_nested.annotations import Mention
+from spacy_nested.annotations.near_misses import set_near_misses
 from spacy_nested.cli import app
 from spacy_nested.formats import is_reviewed, read_docs
 from spacy_nested.training.uncertainty import most_uncertain, uncertainty

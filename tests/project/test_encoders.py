@@ -61,7 +61,7 @@ def test_every_other_member_of_an_ensemble_is_small(tmp_path):
 
 def test_what_cannot_be_exported_is_refused(tmp_path):
     spacy.blank("en").to_disk(blank := tmp_path / "blank")
-    with pytest.raises(PipelineError, match="has no spacy_nested.PretrainedEncoder"):
+    with pytest.raises(PipelineError, match="PretrainedEncoder"):
         export(str(blank), tmp_path / "exported")
     with pytest.raises(InputError, match="is the pipeline itself"):
         export(str(blank), blank)

@@ -43,7 +43,9 @@ def weights(nlp, name):
     return nlp.get_pipe(name).model.to_bytes()
 
 
-def test_mentions_tune_a_copy_of_a_shared_encoder_and_the_rest_keep_it(run, tmp_path, shared_encoder):
+def test_mentions_tune_a_copy_of_a_shared_encoder_and_the_rest_keep_it(
+    run, tmp_path, shared_encoder
+):
     project, start = tmp_path / "project", spacy.load(shared_encoder / "model")
     options = ["--fine-tune", "--model", shared_encoder / "model", "--steps", 3]
     init(project, "--data", shared_encoder / "data.spacy", *options)

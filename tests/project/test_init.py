@@ -9,14 +9,18 @@ from pathlib import Path
 import pytest
 import spacy
 import srsly
-from spacy.tokens import Doc, DocBin, Span
+from spacy.tokens import Doc, DocBin
 from spacy.util import load_config
-from typer.testing import CliRunner
 
-from spacy_nested.annotations import Apposition, set_appositions
-from spacy_nested.cli import app
 from spacy_nested.formats import doc_to_json, read_docs
-from tests.project.projects import SAMPLE, edit_configs, init, steps_of, write_abstracts, write_treebank
+from tests.project.projects import (
+    SAMPLE,
+    edit_configs,
+    init,
+    steps_of,
+    write_abstracts,
+    write_treebank,
+)
 
 
 def test_a_brat_folder_becomes_a_scored_model_and_two_wheels(run, tmp_path):
@@ -127,7 +131,9 @@ def test_a_treebank_trains_its_own_parser_for_appositions(run, tmp_path):
 def test_every_component_trains_without_a_parser_and_an_ensemble_joins(run, tmp_path):
     project = tmp_path / "project"
     write_treebank(tmp_path / "parsed.spacy", mentions=True, entities=True)
-    srsly.write_jsonl(data := tmp_path / "data.jsonl", map(doc_to_json, read_docs(tmp_path / "parsed.spacy")))
+    srsly.write_jsonl(
+        data := tmp_path / "data.jsonl", map(doc_to_json, read_docs(tmp_path / "parsed.spacy"))
+    )
     init(project, "--data", data, "--lang=de", "--system=neural", "--ensemble=2", "--steps=1")
     assert steps_of(project) == [
         *("convert", "train-mentions", "train-mentions2", "join", "hold-out"),
@@ -178,7 +184,9 @@ def test_a_worse_pipeline_is_announced_and_the_better_one_kept(run, tmp_path, ca
     run("train", project)
     assert "On dev, mentions fell from 100.0 to 0.0" in capsys.readouterr().err
     for kept in ("previous", "mentions/model-best"):
-        assert len(spacy.load(project / "training" / kept)("IL3 gene binds cells.").spans["sc"]) == 2
+        assert (
+            len(spacy.load(project / "training" / kept)("IL3 gene binds cells.").spans["sc"]) == 2
+        )
 
 
 def test_quoted_paths_reach_their_programs_on_windows(run, tmp_path, monkeypatch):

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from spacy.training import Example
 
 from spacy_nested.scoring import intervals, score_mentions
 from spacy_nested.scoring.coreference import score_coreference
 from tests.bracketed import compared
 from tests.coreference.stories import story
-from spacy.training import Example
 
 LINES = st.sampled_from(["a b", "[X a ] b", "[X a [Y b ] ]", "[Y a ] [Y b ]"])
 

@@ -70,7 +70,9 @@ def test_each_member_keeps_its_learn_rate_factor(tmp_path):
     before = [member.arcs[2].bias.detach().clone() for member in members]
     nlp.update(examples_of(nlp, docs), sgd=Adam(0.01))
     # Adam's first step is as long as its rate.
-    steps = [(m.arcs[2].bias - old).abs().max().item() for m, old in zip(members, before, strict=True)]
+    steps = [
+        (m.arcs[2].bias - old).abs().max().item() for m, old in zip(members, before, strict=True)
+    ]
     assert steps == pytest.approx([0.01, 0.05], rel=0.01)
 
 

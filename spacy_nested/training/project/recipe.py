@@ -88,7 +88,8 @@ class Recipe:
 
     def describe(self) -> Iterator[str]:
         names = {"parser": "a tagger and parser"} | COMPONENTS
-        yield f"{self.tokens:,} tokens will train: {', '.join(map(names.__getitem__, self.trained))}."
+        trained = ", ".join(names[task] for task in self.trained)
+        yield f"{self.tokens:,} tokens will train: {trained}."
         for task, source in self.borrowed.items():
             name = "tagger and parser" if task == "parser" else names[task]
             if self.start and source == START:
