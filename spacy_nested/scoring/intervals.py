@@ -1,13 +1,11 @@
 """Bootstrap intervals over documents, for one model's F1 and for the difference between two."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import astuple
 
 import numpy as np
 from numpy.typing import NDArray
 from spacy.training import Example
 
-from spacy_nested.scoring.coreference import count_coreference
 from spacy_nested.scoring.metrics import count_appositions, scored_mentions
 
 N_RESAMPLES = 1000
@@ -30,10 +28,6 @@ def mention_counts(examples: Sequence[Example], key: str, skipped: Sequence[int]
 def apposition_counts(examples: Sequence[Example]) -> Counts:
     scores = (counts[0] for example in examples if (counts := count_appositions([example])))
     return np.array([[(s.tp, s.tp + s.fp, s.tp, s.tp + s.fn)] for s in scores], dtype=float)
-
-
-def coreference_counts(examples: Sequence[Example]) -> Counts:
-    return np.array([astuple(score) for score in count_coreference(examples)], dtype=float)
 
 
 def mean_f1(counts: Counts) -> float:

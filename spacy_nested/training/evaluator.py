@@ -15,7 +15,7 @@ from spacy_nested.errors import InputError, PipelineError
 from spacy_nested.formats import reviewed_docs, skipped_gold
 from spacy_nested.formats.tally import listed
 from spacy_nested.scoring import intervals
-from spacy_nested.scoring.coreference import score_coreference
+from spacy_nested.scoring.coreference import count_coreference, score_coreference
 from spacy_nested.scoring.evaluation import evaluate_appositions, evaluate_mentions
 from spacy_nested.scoring.metrics import mentions_by_extent, scored_mentions
 from spacy_nested.scoring.prediction import mention_components, predict, relabel
@@ -95,7 +95,7 @@ class Evaluator:
             counts = intervals.apposition_counts(examples)
             evaluation.add("appositions", "appositions_f", evaluate_appositions(examples), counts)
         if "coreference" in tasks:
-            metrics, counts = score_coreference(examples), intervals.coreference_counts(examples)
+            metrics, counts = score_coreference(examples), count_coreference(examples)
             evaluation.add("coreference", "coreference_conll_f", metrics, counts)
         return evaluation
 

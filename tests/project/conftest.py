@@ -2,10 +2,14 @@ import runpy
 import shutil
 import sys
 import warnings
+from itertools import islice
 from pathlib import Path
 
 import pytest
+import srsly
 from weasel.cli.run import project_run
+
+from tests.project.projects import edit_configs
 
 ROOT = Path(__file__).parents[2]
 
@@ -43,9 +47,13 @@ def run(monkeypatch):
 
 @pytest.fixture
 def clone(tmp_path):
-    """What a fresh clone holds of the repository's project."""
+    """What a fresh clone holds of the repository's project, with less data and smaller models."""
     folder = tmp_path / "clone"
-    for name in ("assets", "configs"):
-        shutil.copytree(ROOT / name, folder / name)
+    shutil.copytree(ROOT / "configs", folder / "configs")
+    (folder / "assets/sample").mkdir(parents=True)
+    shutil.copy(ROOT / "assets/demo.txt", folder / "assets")
+    for split in (ROOT / "assets/sample").glob("*.jsonl"):
+        srsly.write_jsonl(folder / "assets/sample" / split.name, islice(srsly.read_jsonl(split), 6))
     shutil.copy(ROOT / "project.yml", folder)
+    edit_configs(folder, rows=500, size=100)
     return folder

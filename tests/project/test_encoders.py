@@ -16,7 +16,7 @@ def test_an_encoder_pipeline_trains_is_exported_and_is_distilled(run, tmp_path, 
     docs = write_treebank(data, mentions=True)
     encoder = write_tiny_transformer(tmp_path / "encoder", docs)
     init(project, "--data", data, "--lang", "de", "--encoder", encoder, "--steps", 30)
-    edit_configs(project, warmup_steps=1, eval_frequency=30, initial_rate=0.004, rows=500)
+    edit_configs(project, warmup_steps=1, eval_frequency=30, initial_rate=0.004, rows=500, size=200)
     run("train", project)
     assert "F1 of mentions on dev: 100.0 in float, 100.0 in int8." in capsys.readouterr().out
     exported = spacy.load(project / "training/exported")

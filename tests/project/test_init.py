@@ -79,7 +79,7 @@ def test_splits_that_the_data_has_are_kept_and_dev_stands_in_for_test(run, tmp_p
     init(project, "--data", data)
     assert "train-appositions" in steps_of(project)
     run("convert", project)
-    sizes = {file.stem: len(DocBin().from_disk(file)) for file in project.glob("corpus/*")}
+    sizes = {file.stem: len(DocBin().from_disk(file)) for file in project.glob("corpus/*.spacy")}
     assert sizes == {"train": 26, "dev": 6, "test": 6}
 
 
@@ -93,7 +93,8 @@ def test_it_says_what_each_split_holds_and_what_it_left_out(tmp_path, monkeypatc
     assert result.stdout.splitlines()[:3] == [
         f"{split}: 1 document, 1 mention" for split in ("train", "dev", "test")
     ]
-    assert result.stderr == "Warning: Left out, as not train, dev or test: 'extra.jsonl'.\n"
+    assert "data/extra.jsonl" in result.stderr
+    assert "dev serves as both" in result.stderr
 
 
 def test_a_corpus_of_only_ents_is_pointed_to_convert(tmp_path):

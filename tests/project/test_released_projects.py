@@ -18,7 +18,7 @@ PROJECTS = sorted(file.parent for file in RELEASES.glob("*/*/project.yml"))
 def test_a_stored_project_runs_every_workflow(run, stored, tmp_path):
     project = shutil.copytree(stored, tmp_path / stored.name)
     shutil.copytree(stored.parent / "annotations", tmp_path / "annotations")
-    edit_configs(project, max_steps=2, eval_frequency=2)
+    edit_configs(project, max_steps=2, eval_frequency=2, rows=500, size=100)
     file = project / "project.yml"
     file.write_text(re.sub(r"max_steps=\d+", "max_steps=1", file.read_text()))
     run("train", project)

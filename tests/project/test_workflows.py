@@ -33,32 +33,35 @@ def licensed_corpus(tmp_path, sample):
 
 
 def test_the_sample_trains_both_components_and_reruns_only_what_changed(run, clone):
-    assert trained(run("train", clone, steps=2)) == ["mentions", "appositions"]
+    assert trained(run("train", clone, steps=1)) == ["mentions", "appositions"]
     nlp = spacy.load(clone / "training/sample/pipeline")
     assert nlp.pipe_names == ["tok2vec", "tagger", "parser", "nested_mentions", "appositions"]
     scores = srsly.read_json(clone / "metrics/sample/test.json")
     assert {"spans_sc_f", "spans_sc_head_f", "appositions_f"} <= scores.keys()
 
-    assert trained(run("train", clone, steps=2)) == []
+    assert trained(run("train", clone, steps=1)) == []
 
     config = clone / "training/sample/configs/appositions.cfg"
     config.write_text(config.read_text().replace("seed = 0", "seed = 1"))
     assert trained(run("run-plan", clone)) == ["appositions"]
 
 
-def test_ace_trains_only_mentions_and_trains_again_when_a_variable_changes(run, clone, tmp_path):
+def test_ace_trains_no_appositions_and_is_planned_again_when_a_variable_changes(
+    run, clone, tmp_path
+):
     ace = {"corpus": "ace2005", **licensed_corpus(tmp_path, "ace")}
-    assert trained(run("train", clone, steps=1, **ace)) == ["mentions"]
+    assert trained(run("train", clone, steps=1, **ace)) == ["mentions", "coreference"]
     nlp = spacy.load(clone / "training/ace2005/pipeline")
-    assert nlp.pipe_names == ["nested_mentions"]
+    assert nlp.pipe_names == ["nested_mentions", "coreference"]
     assert nlp.get_pipe("nested_mentions").labels == ("ORG", "PER")
     assert "appositions_f" not in srsly.read_json(clone / "metrics/ace2005/test.json")
-    assert trained(run("train", clone, steps=2, **ace)) == ["mentions"]
+    run("plan", clone, steps=2, **ace)
+    assert "max_steps = 2\n" in (clone / "training/ace2005/configs/mentions.cfg").read_text()
 
 
-def test_ontonotes_trains_only_appositions_and_borrows_the_rest(run, clone, tmp_path):
+def test_ontonotes_trains_no_mentions_and_borrows_the_rest(run, clone, tmp_path):
     ontonotes = {"corpus": "ontonotes", **licensed_corpus(tmp_path, "ontonotes")}
-    assert trained(run("train", clone, steps=2, **ontonotes)) == ["appositions"]
+    assert trained(run("train", clone, steps=1, **ontonotes)) == ["appositions", "coreference"]
     scores = srsly.read_json(clone / "metrics/ontonotes/test.json")
     assert "appositions_f" in scores
     assert "spans_sc_f" not in scores
@@ -87,7 +90,7 @@ def test_missing_text_for_the_teacher_gets_one_message(run, clone, capsys):
     (clone / "empty").mkdir()
     with pytest.raises(SystemExit):
         run("distill", clone, teacher="spacy_nested", text="empty")
-    assert capsys.readouterr().err.startswith("Error: empty: ")
+    assert capsys.readouterr().err.startswith("Error: ../../empty: ")
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from spacy.training import Example
 
 from spacy_nested.scoring import intervals, score_mentions
-from spacy_nested.scoring.coreference import score_coreference
+from spacy_nested.scoring.coreference import count_coreference, score_coreference
 from tests.bracketed import compared
 from tests.coreference.stories import story
 
@@ -24,7 +24,7 @@ def test_coreference_counts_add_up_to_the_conll_score():
     lines = ["[1 a ] [1 b ] [1 c ] [2 d ]", "[1 a ] [1 b ] [2 c ] d"]
     examples = [Example(story(line), gold) for line in lines]
     expected = score_coreference(examples)["coreference_conll_f"]
-    assert intervals.mean_f1(intervals.coreference_counts(examples)) == pytest.approx(expected)
+    assert intervals.mean_f1(count_coreference(examples)) == pytest.approx(expected)
 
 
 def test_the_interval_is_that_of_a_proportion():

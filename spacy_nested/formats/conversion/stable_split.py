@@ -67,6 +67,9 @@ def split_stably(
     if len(documents) == 1 and not given and documents[0].doc.has_annotation("SENT_START"):
         record.setdefault(texts[0], _BY_SENTENCE)
     scorable = [is_annotated(one.doc, key) and is_reviewed(one.doc, key) for one in documents]
+    if not any(is_annotated(one.doc, key) for one in documents):
+        # The caller has better advice for a corpus with no annotations than "review them".
+        scorable = [True] * len(documents)
     places = {text: _place(text, seed) for text in texts if text not in record}
     edges = list(accumulate(shares.values()))[:-1]
     record |= {text: list(shares)[bisect_right(edges, place)] for text, place in places.items()}

@@ -72,8 +72,7 @@ def _stages(recipe: Recipe, folders: Folders, configs: Mapping[str, Config]) -> 
 
 
 def _yaml_string(value: object) -> str:
-    # A lone dollar sign would start a variable.
-    return json.dumps(str(value).replace("$", "$$"), ensure_ascii=False)
+    return json.dumps(str(value), ensure_ascii=False)
 
 
 def _argument(value: str) -> str:
