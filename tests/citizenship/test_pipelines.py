@@ -113,7 +113,7 @@ def test_analyze_pipes_finds_a_missing_parser(nlp):
         ("nested_mentions", {"ents": "flat"}, "outermost, innermost"),
         ("nested_mentions", {"keep_labels": ["PERSON"]}, "labels are: person, place"),
         ("nested_mentions", {"model": {"hidden_width": 8}}, "model settings that it was trained"),
-        ("appositions", {"system": "best"}, "Choose one of: joint"),
+        ("appositions", {"system": "best"}, "Choose one of: adjacent, joint"),
         ("appositions", {"threshold": -1}, "from 0 to 1"),
         ("appositions", {"model": {"rows": 64}}, "model settings that it was trained"),
     ],
