@@ -1,9 +1,10 @@
 """The abbreviations that a text defines."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc, Span, Token
 
 from spacy_nested.annotations import get_appositions, get_name
 from spacy_nested.english.name_words import ARTICLES, FUNCTION_WORDS, PERSON_LABELS, QUOTES
@@ -50,20 +51,40 @@ def _find_long_form(short: str, phrase: Span, *, is_person: bool) -> Span | None
     is_clipped = any(word.lower_.startswith(short.lower()) for word in words)
     if not letters or len(short) < 2 or is_clipped or any(map(str.istitle, short.split()[1:])):
         return None
-    spelling = []
-    for at, first in enumerate(words):
-        rest = [word.lower_ for word in words[at:]]
-        long = phrase[first.i - phrase.start :]
-        content = [word for word in rest if word not in FUNCTION_WORDS]
-        if first.lower_[0] != letters[0]:
-            continue
-        if letters in ("".join(word[0] for word in each) for each in (rest, content)):
-            return long
-        remaining = iter("".join(rest))
-        if all(letter in remaining for letter in letters):
-            spelling.append(long)
+    for words_in_reach in (words, _reach_back(phrase) + words):
+        for at, first in enumerate(words_in_reach):
+            if _has_initials(words_in_reach[at:], letters):
+                return phrase.doc[first.i : phrase.end]
     if is_person:
         return None
+    for at, first in enumerate(words):
+        if _spells(words[at:], letters):
+            return phrase.doc[first.i : phrase.end]
     # The letters may be those of another language: "Kurdistan Workers' Party (PKK)".
-    is_foreign = capitals == len(short) >= 3 and len(words) >= 3
-    return spelling[0] if spelling else phrase if is_foreign else None
+    content = [word for word in words if word.lower_ not in FUNCTION_WORDS]
+    is_name = 2 * sum(word.text[0].isupper() for word in content) > len(content)
+    return phrase if is_name and capitals == len(short) >= 3 and len(words) >= 3 else None
+
+
+def _reach_back(phrase: Span) -> list[Token]:
+    """The capitalized words before a phrase, which may be a name that was cut at a comma."""
+    before = phrase.doc[max(0, phrase.start - MAX_LONG_TOKENS) : phrase.start]
+    run = takewhile(
+        lambda token: token.is_title or token.text == "," or token.text in FUNCTION_WORDS,
+        reversed(list(before)),
+    )
+    return [token for token in run if token.text[0].isalpha()][::-1]
+
+
+def _has_initials(words: list[Token], letters: str) -> bool:
+    content = [word for word in words if word.lower_ not in FUNCTION_WORDS]
+    initials = ("".join(word.lower_[0] for word in each) for each in (words, content))
+    return words[0].lower_[0] == letters[0] and letters in initials
+
+
+def _spells(words: list[Token], letters: str) -> bool:
+    """Whether the letters occur in order. In a long phrase some would do so by chance."""
+    first, *later = (word.lower_ for word in words)
+    remaining = iter(first + "".join(later))
+    uses_later = len(later) < 3 or any(word[0] in letters[1:] for word in later)
+    return first[0] == letters[0] and uses_later and all(each in remaining for each in letters)

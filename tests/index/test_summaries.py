@@ -87,3 +87,19 @@ def test_quotation_marks_are_no_part_of_an_abbreviation():
 )
 def test_other_pairs_define_nothing(head, attr, kind, label):
     assert define(head, attr, kind, label) == []
+
+
+@pytest.mark.parametrize(
+    ("phrase", "short"),
+    [("a regional branch of the Red Cross", "IFRC"), ("Northern Line freight depot", "NRT")],
+)
+def test_a_description_beside_capitals_defines_nothing(phrase, short):
+    assert define(phrase, short) == []
+
+
+def test_a_long_form_is_whole_where_its_mention_starts_after_a_comma():
+    doc = nlp("On Monday, the Department for Culture, Media and Sport (DCMS) agreed.")
+    head, attr = find(doc, "Media and Sport"), find(doc, "DCMS")
+    set_appositions(doc, [Apposition(head, [attr], ["alias"], "organization")])
+    (found,) = find_definitions(doc)
+    assert found.long.text == "Department for Culture, Media and Sport"
