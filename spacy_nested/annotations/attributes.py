@@ -40,7 +40,7 @@ from spacy_nested.annotations.layers import Layer, move_row, place_row
 from spacy_nested.annotations.values import Mention
 
 PAIRED_KEYS = (ATTRIBUTES_KEY, SUBSPANS_KEY)
-Pair = tuple[Row, Row]
+RowPair = tuple[Row, Row]
 Locate = Callable[[Row], Bounds | None]
 
 
@@ -58,13 +58,13 @@ class Subspans(NamedTuple):
 NO_ATTRIBUTES, NO_SUBSPANS = Attributes(), Subspans()
 
 
-def read_pairs(doc: Doc, key: str) -> Iterator[Pair]:
+def read_pairs(doc: Doc, key: str) -> Iterator[RowPair]:
     rows = rows_under(doc, key)
     return zip(rows[::2], rows[1::2], strict=False)
 
 
 def decode_attributes(
-    pairs: Iterable[Pair], strings: StringStore, locate: Locate
+    pairs: Iterable[RowPair], strings: StringStore, locate: Locate
 ) -> dict[Identity, Attributes]:
     """A mention whose pairs disagree has no attributes."""
     decoded: dict[Identity, Attributes] = {}
@@ -80,7 +80,7 @@ def decode_attributes(
 
 
 def decode_subspans(
-    pairs: Iterable[Pair], strings: StringStore, locate: Locate
+    pairs: Iterable[RowPair], strings: StringStore, locate: Locate
 ) -> dict[Identity, Subspans]:
     """A mention with two names has none, and one whose parts are broken or overlap is whole."""
     names: dict[Identity, Bounds | None] = {}
@@ -134,7 +134,7 @@ class PairIndex(GroupIndex):
         self.by_start[copy.start_char].append(copy)
 
 
-def _pairs_of(mention: Span, key: str) -> list[Pair]:
+def _pairs_of(mention: Span, key: str) -> list[RowPair]:
     """A span whose tokens have moved has none."""
     if key not in mention.doc.spans or not is_aligned(mention.doc, mention):
         return []
@@ -201,7 +201,7 @@ def _replace_pairs(
             index.rows += rows
             index.register(len(group) - 2)
         else:
-            group[position], group[position + 1] = first, second
+            group[position], group[position + 1] = first, second  # type: ignore[index]
             index.rows[position : position + 2] = rows
     # That index remembers the names of entities.
     forget_index(doc, ENTITIES_KEY)
@@ -222,8 +222,8 @@ def recorded_inside(mention: Span) -> list[Span]:
     return [span for span in spans if span is not None]
 
 
-class PairLayer(Layer[Pair]):
-    def read(self, doc: Doc, tokens: TokenFinder) -> list[Pair]:
+class PairLayer(Layer[RowPair]):
+    def read(self, doc: Doc, tokens: TokenFinder) -> list[RowPair]:
         pairs = []
         broken_parts = set()
         for first, second in read_pairs(doc, self.key):
@@ -237,11 +237,11 @@ class PairLayer(Layer[Pair]):
                 broken_parts.add((identify(first), second.label))
         return [pair for pair in pairs if (identify(pair[0]), pair[1].label) not in broken_parts]
 
-    def write(self, doc: Doc, items: Sequence[Pair]) -> None:
+    def write(self, doc: Doc, items: Sequence[RowPair]) -> None:
         set_group(doc, self.key, (place_row(doc, row) for row in chain.from_iterable(items)))
 
-    def anchor(self, item: Pair) -> Bounds:
+    def anchor(self, item: RowPair) -> Bounds:
         return item[0].start, item[0].end
 
-    def move(self, item: Pair, by: int) -> Pair:
+    def move(self, item: RowPair, by: int) -> RowPair:
         return move_row(item[0], by), move_row(item[1], by)

@@ -208,7 +208,7 @@ def get_entity(mention: Span) -> Entity | None:
         return None
     by_mention, identity = index_group(doc, ENTITIES_KEY, EntityIndex).by_mention, identify(mention)
     rows = by_mention.get(identity) or by_mention.get(identity[: 3 if mention.label else 2])
-    return rows and StoredEntity(doc, rows)
+    return None if rows is None else StoredEntity(doc, rows)
 
 
 class Member(NamedTuple):

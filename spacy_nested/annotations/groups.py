@@ -102,7 +102,7 @@ class GroupWriter:
 
     def __init__(self, doc: Doc):
         self.doc = doc
-        self.starts, self.lengths = doc.to_array((IDX, LENGTH)).T.tolist()
+        self.starts, self.lengths = doc.to_array([IDX, LENGTH]).T.tolist()
 
     def write(self, key: str, rows: Iterable[RowValues], more: Iterable[Span] = ()) -> SpanGroup:
         doc, starts, lengths = self.doc, self.starts, self.lengths

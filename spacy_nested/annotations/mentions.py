@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain, pairwise
+from typing import Any
 
 import numpy
 from spacy.tokens import Doc, Span
@@ -85,7 +86,7 @@ def _twin_ids(doc: Doc, key: str, mentions: Sequence[Mention]) -> dict[tuple, in
     broken = [(*mention[:3], *mention.parts) for mention in mentions if mention.parts]
     if not broken:
         return {}
-    counts, seen = Counter(mention[:3] for mention in mentions), Counter[tuple]()
+    counts, seen = Counter[tuple](mention[:3] for mention in mentions), Counter[tuple]()
     ids = {}
     for twin in broken:
         if counts[twin[:3]] > 1:
@@ -111,7 +112,7 @@ def _take_outliving_pairs(doc: Doc, key: str) -> tuple[list[list[tuple[Span, Spa
     in_use = in_other_groups.union(map(identify, rows_under(doc, ENTITIES_KEY)))
 
     def is_own(row: Row) -> bool:
-        if row.id not in strings:
+        if row.id not in strings:  # type: ignore[operator]
             return False
         return key in (strings[row.id] or DEFAULT_KEY, strings[row.id].rpartition("#")[0])
 
@@ -243,10 +244,10 @@ class SpanLayer(Layer[ScoredRow]):
 
     def read(self, doc: Doc, tokens: TokenFinder) -> list[ScoredRow]:
         group = doc.spans[self.key]
-        scores = group.attrs.get("scores")
-        if numpy.shape(scores) != (len(group),):  # type: ignore[arg-type]
+        scores: Any = group.attrs.get("scores")
+        if numpy.shape(scores) != (len(group),):
             scores = [None] * len(group)
-        scored = zip(map(tokens.align, read_rows(group)), scores, strict=True)  # type: ignore[arg-type]
+        scored = zip(map(tokens.align, read_rows(group)), scores, strict=True)
         return [(row, score) for row, score in scored if row]
 
     def write(self, doc: Doc, items: Sequence[ScoredRow]) -> None:

@@ -36,7 +36,7 @@ _COMPANION_LAYERS: tuple[Layer, ...] = (
 def read_layers(doc: Doc) -> dict[Layer, list]:
     """Every layer that the Doc has, with its items."""
     keys = [key for key in doc.spans if not is_companion(key)]
-    layers = [kind(key) for kind in (SpanLayer, NearMissLayer) for key in keys]
+    layers: list[Layer] = [kind(key) for kind in (SpanLayer, NearMissLayer) for key in keys]
     layers += [layer for layer in _COMPANION_LAYERS if layer.key in doc.spans]
     tokens = TokenFinder(doc)
     return {layer: layer.read(doc, tokens) for layer in layers}
@@ -117,7 +117,7 @@ def join_docs(docs: Iterable[Doc], *, words: Sequence[str] | None = None) -> Doc
         n_tokens, vocab = n_tokens + len(doc), doc.vocab
     if vocab is None:
         raise ValueError("Give one or more Docs to join.")
-    tokens = numpy.concatenate(arrays)
+    tokens: Any = numpy.concatenate(arrays)
     orths, spaces = (tokens[:, columns.index(column)].tolist() for column in (ORTH, SPACY))
     joined = Doc(vocab, words=orths if words is None else list(words), spaces=spaces)
     # A parse decides where sentences start, and without one the heads mean nothing.

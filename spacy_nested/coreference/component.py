@@ -24,8 +24,9 @@ from spacy_nested.annotations import (
 from spacy_nested.annotations.groups import is_companion, read_rows, to_span
 from spacy_nested.coreference.assembly import assemble
 from spacy_nested.coreference.evidence.table import MentionTable
-from spacy_nested.coreference.model import has_listener, reset_network
+from spacy_nested.coreference.model import reset_network
 from spacy_nested.coreference.task import Item, prepare
+from spacy_nested.encoders.sublayer import has_listener
 from spacy_nested.errors import PipelineError
 from spacy_nested.scoring.coreference import score_coreference
 from spacy_nested.trainable import BundledPipe

@@ -14,6 +14,7 @@ from thinc.types import Floats2d
 from spacy_nested.coreference.evidence.table import MentionTable
 from spacy_nested.coreference.network import AntecedentRanker, Antecedents
 from spacy_nested.coreference.task import Item
+from spacy_nested.encoders.sublayer import has_listener
 from spacy_nested.encoders.torch_bridge import ArrayShim, module_of
 from spacy_nested.errors import PipelineError
 
@@ -63,10 +64,6 @@ def reset_network(model: Model, width: int) -> None:
     """Make an untrained network for token vectors of this width."""
     model.set_dim("nI", width, force=True)
     model.shims[:] = [model.attrs["make_shim"](model.attrs["make_ranker"](width))]
-
-
-def has_listener(model: Model) -> bool:
-    return any(hasattr(node, "upstream_name") for node in model.walk())
 
 
 def _init(model: Model, X: list[Doc] | None = None, Y: Any = None) -> None:

@@ -38,8 +38,8 @@ class Int8Transformer:
         windows = zip(np.cumsum(pieces.sizes).tolist(), pieces.sizes.tolist(), strict=True)
         run_on_threads([partial(encode, *window) for window in windows])
         firsts = np.cumsum(pieces.counts) - pieces.counts
-        arrays = map(torch.from_numpy, (pieces.kept, states, firsts))
-        return torch.nn.functional.embedding_bag(*arrays, mode="mean").numpy()  # type: ignore[misc]
+        kept, table, offsets = map(torch.from_numpy, (pieces.kept, states, firsts))
+        return torch.nn.functional.embedding_bag(kept, table, offsets, mode="mean").numpy()
 
 
 class _TransformerGraph(Graph):

@@ -69,7 +69,7 @@ class _Direction:
 
 
 def _open_session(lstm: nn.LSTM) -> InferenceSession:
-    units = lstm.hidden_size + len(_EXTREMES)
+    units, parameters = lstm.hidden_size + len(_EXTREMES), lstm.state_dict()
 
     def by_gate(weights: torch.Tensor) -> np.ndarray:
         """(gates, units, inputs), with zeros for the added units."""
@@ -77,11 +77,12 @@ def _open_session(lstm: nn.LSTM) -> InferenceSession:
         return np.pad(gates, ((0, 0), (0, len(_EXTREMES)), (0, 0)))
 
     constants = {"zeros": np.zeros((1, 4 * units), dtype=np.int8)}
-    for name, weights in (("ih", lstm.weight_ih_l0), ("hh", lstm.weight_hh_l0)):
-        matrix = np.pad(by_gate(weights).reshape(4 * units, -1), ((0, 0), (0, len(_EXTREMES))))
+    for name in ("ih", "hh"):
+        matrix = by_gate(parameters[f"weight_{name}_l0"]).reshape(4 * units, -1)
+        matrix = np.pad(matrix, ((0, 0), (0, len(_EXTREMES))))
         integers, scales = round_rows(matrix, PRODUCT_LEVELS)
         constants |= {name: integers.T[None], f"{name}.scales": scales[None]}
-    bias = by_gate(lstm.bias_ih_l0 + lstm.bias_hh_l0)[:, :, 0]
+    bias = by_gate(parameters["bias_ih_l0"] + parameters["bias_hh_l0"])[:, :, 0]
     bias[:, lstm.hidden_size :] = _SATURATED
     bias[-1, lstm.hidden_size :] *= _EXTREMES
     constants["bias"] = np.pad(bias.reshape(1, -1), ((0, 0), (0, bias.size)))

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
 from spacy_nested.english.name_words import ARTICLES
-from spacy_nested.index.joining import JoinedName, NameJoiner, NameKey
+from spacy_nested.index.joining import IndexKey, JoinedName, NameJoiner
 from spacy_nested.index.summaries import DocumentSummary, EntitySummary
 
 MAX_DOC_IDS = 100
@@ -99,7 +99,7 @@ def build_index(
         for doc_id, keys, entities in map(json.loads, spool):
             same: dict[JoinedName, list[EntitySummary]] = {}
             for key, entity in zip(keys, entities, strict=True):
-                same.setdefault(joiner.resolve(NameKey(*key)), []).append(EntitySummary(*entity))
+                same.setdefault(joiner.resolve(IndexKey(*key)), []).append(EntitySummary(*entity))
             for joined, summaries in same.items():
                 if joined not in entries:
                     entries[joined] = IndexEntry(joined.name, joined.label)

@@ -16,7 +16,7 @@ _GENERATIONS = lexicon.words("jr sr")
 _NO_GIVEN_NAMES = (lexicon.TITLES - lexicon.GIVEN_NAME_TITLES) | lexicon.PARTICLES | {"the"}
 
 
-class NameKey(NamedTuple):
+class IndexKey(NamedTuple):
     """`serial` is 0, except that it keeps apart the people who are known by only one name."""
 
     label: str
@@ -42,12 +42,12 @@ class NameJoiner:
     def __init__(self, person_labels: Collection[str] = ()):
         """`person_labels` are the labels that mean a person, beyond the usual ones."""
         self._person_labels = lexicon.PERSON_LABELS | set(map(str.lower, person_labels))
-        self._spellings: dict[NameKey, Counter[str]] = {}
+        self._spellings: dict[IndexKey, Counter[str]] = {}
         # None stands for a short form with several meanings.
         self._long_forms: dict[str, str | None] = {}
         self._long_spellings: dict[str, str] = {}
 
-    def add(self, document: DocumentSummary) -> list[NameKey]:
+    def add(self, document: DocumentSummary) -> list[IndexKey]:
         """A key for each of the document's entities."""
         local: dict[str, str | None] = {}
         for short, long in document.abbreviations:
@@ -58,10 +58,10 @@ class NameJoiner:
                     self._define(local, alias, entity.name)
         return [self._make_key(entity, local) for entity in document.entities]
 
-    def resolve(self, key: NameKey) -> JoinedName:
+    def resolve(self, key: IndexKey) -> JoinedName:
         # A long form is longer than its short form, so this ends.
         while long := self._long_forms.get(key.words):
-            expanded = NameKey(key.label, long)
+            expanded = IndexKey(key.label, long)
             if expanded not in self._spellings:
                 break
             key = expanded
@@ -76,12 +76,12 @@ class NameJoiner:
             if long_forms.setdefault(short_words, long_words) != long_words:
                 long_forms[short_words] = None
 
-    def _make_key(self, entity: EntitySummary, local: dict[str, str | None]) -> NameKey:
+    def _make_key(self, entity: EntitySummary, local: dict[str, str | None]) -> IndexKey:
         words, spelling = fold_name(entity.name), entity.name
         if long := local.get(words):
             words, spelling = long, self._long_spellings[long]
         is_partial = self._is_person(entity.label) and not _is_full_name(spelling)
-        key = NameKey(entity.label, words, len(self._spellings) + 1 if is_partial else 0)
+        key = IndexKey(entity.label, words, len(self._spellings) + 1 if is_partial else 0)
         # A headline's capitals are the last spelling to choose.
         self._spellings.setdefault(key, Counter())[spelling] += not spelling.isupper()
         return key

@@ -165,7 +165,7 @@ class NestedMentions(BundledPipe):
         if not self._statistics.documents and self._statistics.unannotated > _MAX_UNANNOTATED_FIRST:
             raise self._statistics.nothing_to_learn(self.name, self.key)
         self._grow(sorted({mention.label for gold in golds if gold for mention in gold.mentions}))
-        return [gold and gold.to_table(self._labels) for gold in golds]
+        return [None if gold is None else gold.to_table(self._labels) for gold in golds]
 
     def initialize(
         self,

@@ -52,4 +52,6 @@ def test_rounded_weights_save_in_a_third_of_the_space_and_load_exactly():
     data = model.to_bytes()
     copy = build_window_lstm(8, 1, 128, 8000).from_bytes(data)
     assert len(data) < before / 3
-    torch.testing.assert_close(*(module_of(m.shims[0]).state_dict() for m in (model, copy)), atol=0, rtol=0)
+    torch.testing.assert_close(
+        *(module_of(m.shims[0]).state_dict() for m in (model, copy)), atol=0, rtol=0
+    )

@@ -69,7 +69,7 @@ class SpanProposer(MentionNetwork):
         unknown = np.zeros((len(lengths), self.scorer.n_labels), dtype=bool)
         unknown[doc_at[unannotated.starts], unannotated.labels] = True
         arc_logits = self.arcs(tokens)
-        loss = losses.arc_loss(arc_logits, gold, unknown.any(1)[doc_at])
+        loss = losses.arc_loss(arc_logits, gold, np.asarray(unknown.any(1))[doc_at])
 
         starts, ends = self._propose(arc_logits, lengths, self.arc_threshold / _TRAINING_REACH)
         sample = np.random.permutation(len(starts))

@@ -24,7 +24,7 @@ TOKENS_AT_ONCE = 16_384
 # After this many rounds of guessing a stretch's first tails, it waits until they are certain.
 GUESSING_ROUNDS = 4
 
-Weights = NDArray[np.float32]
+ArcWeights = NDArray[np.float32]
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +51,7 @@ class ArcTagger(MentionNetwork):
     def arc_loss(self, tokens: Tensor, lengths: Ints, gold: SpanTable) -> Tensor:
         raise NotImplementedError
 
-    def find_arcs(self, tokens: Tensor, lengths: Ints, threshold: float) -> tuple[Arcs, Weights]:
+    def find_arcs(self, tokens: Tensor, lengths: Ints, threshold: float) -> tuple[Arcs, ArcWeights]:
         """Arcs with a probability above `threshold`, sorted by token and tail."""
         raise NotImplementedError
 
@@ -112,7 +112,7 @@ class HypergraphTagger(ArcTagger):
         scores = scores + _gather(self.penalties, row_tails)
         return self.options.loss(scores, beside(tokens, shares))
 
-    def find_arcs(self, tokens: Tensor, lengths: Ints, threshold: float) -> tuple[Arcs, Weights]:
+    def find_arcs(self, tokens: Tensor, lengths: Ints, threshold: float) -> tuple[Arcs, ArcWeights]:
         stretches = Stretches.cut(lengths, self.options.stretch)
         n_steps, n_stretches = stretches.tokens.shape
         n_tails = 1 + min(self.options.max_depth, len(self.nodes) - 1)
@@ -147,7 +147,7 @@ class HypergraphTagger(ArcTagger):
 
     def _decode(
         self, features: Tensor, tails: Tensor, threshold: float, n_arcs: int
-    ) -> tuple[Ints, Weights, Ints]:
+    ) -> tuple[Ints, ArcWeights, Ints]:
         """Each token's arcs, as sorted `tail * nodes + target`, their weights, and the last nodes.
 
         Every shape is fixed, with weight 0 for no arc, so a GPU never waits for the host.
@@ -189,7 +189,7 @@ class FlatTagger(ArcTagger):
         shares = np.eye(len(self.nodes), dtype=np.float32)[tags]
         return self.options.loss(self._score(tokens, lengths), beside(tokens, shares))
 
-    def find_arcs(self, tokens: Tensor, lengths: Ints, threshold: float) -> tuple[Arcs, Weights]:
+    def find_arcs(self, tokens: Tensor, lengths: Ints, threshold: float) -> tuple[Arcs, ArcWeights]:
         best = self.options.normalize(self._score(tokens, lengths)).max(-1)
         weights, tags = best.values.numpy(force=True), best.indices.numpy(force=True)
         tails = np.where(self.nodes.having(Tag.BEGIN, Tag.UNIT)[tags], OUTSIDE, np.roll(tags, 1))
