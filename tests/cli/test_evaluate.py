@@ -99,9 +99,10 @@ def test_only_reviewed_documents_are_scored(evaluate, ruler):
 
 
 def test_gold_that_cannot_be_read_counts_against_recall(ruler, tmp_path):
-    spans = [{"start": 0, "end": 5, "label": "place"}, {"start": 5, "end": 6, "label": "place"}]
-    (data := tmp_path / "gold.jsonl").write_text(json.dumps({"text": "Paris is", "spans": spans}))
+    (tmp_path / "gold.txt").write_text("Paris is")
+    (data := tmp_path / "gold.ann").write_text("T1\tplace 0 5\tParis\nT2\tplace six\tis\n")
     arguments = ["evaluate", data, "--model", ruler, "--output", tmp_path / "scores.json"]
+    arguments.append("--skip-bad")
     CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
     metrics = json.loads((tmp_path / "scores.json").read_text())
     assert [metrics[f"spans_sc_{name}"] for name in ("p", "r", "gold", "skipped")] == [1, 0.5, 2, 1]

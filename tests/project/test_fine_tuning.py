@@ -49,6 +49,8 @@ def test_mentions_tune_a_copy_of_a_shared_encoder_and_the_rest_keep_it(
     project, start = tmp_path / "project", spacy.load(shared_encoder / "model")
     options = ["--fine-tune", "--model", shared_encoder / "model", "--steps", 3]
     init(project, "--data", shared_encoder / "data.spacy", *options)
+    # The start is too little trained to predict any mentions for coreference to learn on.
+    edit_configs(project, gold_entities="true")
     run("train", project)
     nlp = spacy.load(project / "training/exported")
     assert (nlp.lang, nlp.pipe_names) == ("de", start.pipe_names)

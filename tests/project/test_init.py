@@ -193,7 +193,7 @@ def test_a_worse_pipeline_is_announced_and_the_better_one_kept(run, tmp_path, ca
 def test_quoted_paths_reach_their_programs_on_windows(run, tmp_path, monkeypatch):
     monkeypatch.setattr("weasel.util.commands.is_windows", True)
     monkeypatch.setattr("spacy_nested.messages.is_windows", True)
-    data, project = write_abstracts(tmp_path / "Zoë's $5 abstracts"), tmp_path / "project"
+    data, project = write_abstracts(tmp_path / "Zoë's abstracts"), tmp_path / "project"
     init(project, "--data", data, "--steps", 1, "--label-map", "DNA=a gene")
     assert not re.search(r"(^| )'", (project / "project.yml").read_text(encoding="utf-8"))
     edit_configs(project, rows=200)

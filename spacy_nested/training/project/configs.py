@@ -161,6 +161,9 @@ def _fine_tuning(task: str, recipe: Recipe) -> Config:
         _schedule(config)["initial_rate"] = _TABLE_RATE
     elif task != "mentions":
         _schedule(config)["initial_rate"] = _NETWORK_RATE
+    if task == "mentions" and recipe.rehearses:
+        # Rehearsal sees only the new texts, so on others a faster model still drifts.
+        _schedule(config)["initial_rate"] /= 2
     return config
 
 

@@ -94,8 +94,14 @@ def choose_recipe(train: Path, choices: Choices) -> Recipe:
             f"The pipeline uses the fine tokenizer: {lost:,} of {profile.counts['mentions']:,} "
             "mentions start or end inside a token of spaCy's."
         )
-    if choices.start and "mentions" in trained:
-        notes += _forgotten_labels(choices.start, profile, docs)
+    old_labels = set(choices.start.labels if choices.start and "mentions" in trained else ())
+    absent = sorted(old_labels - set(profile.labels))
+    is_partial = all(get_annotated_labels(doc) is not None for doc in docs if "sc" in doc.spans)
+    if absent and not is_partial:
+        notes.append(
+            f"The data lacks {listed(absent)}, so the model will unlearn them. To keep them, say "
+            "which labels the data is annotated for, with --annotated-labels."
+        )
     encoder = find_encoder(choices.encoder) if choices.encoder else None
     if encoder and not encoder.width:
         notes.append(
@@ -112,6 +118,7 @@ def choose_recipe(train: Path, choices: Choices) -> Recipe:
         encoder=encoder,
         start=choices.start,
         ensemble=choices.ensemble if "mentions" in trained else 1,
+        rehearses=bool(absent) and is_partial,
         notes=tuple(notes),
     )
 
@@ -154,12 +161,3 @@ def _other_spans(profile: Profile, docs: list[Doc]) -> Iterator[str]:
         )
     if any(doc.ents for doc in docs):
         yield ENTS_ADVICE
-
-
-def _forgotten_labels(start: Start, profile: Profile, docs: list[Doc]) -> Iterator[str]:
-    absent = sorted(set(start.labels) - set(profile.labels))
-    if absent and any(get_annotated_labels(doc) is None for doc in docs):
-        yield (
-            f"The data lacks {listed(absent)}, so the model will unlearn them. To keep them, say "
-            "which labels the data is annotated for, with --annotated-labels."
-        )

@@ -19,7 +19,8 @@ BUNDLED, START = "bundled", "start"
 class Recipe:
     """`trained` and `borrowed` name tasks, "parser" among them. `notes` give the reasons.
 
-    A borrowed task comes, unchanged, from `BUNDLED` or from `START`.
+    A borrowed task comes, unchanged, from `BUNDLED` or from `START`. With `rehearses`, the data is
+    partly annotated, and `start` has labels to keep.
     """
 
     lang: str
@@ -31,6 +32,7 @@ class Recipe:
     encoder: Encoder | None = None
     start: Start | None = None
     ensemble: int = 1
+    rehearses: bool = False
     notes: tuple[str, ...] = ()
 
     def tuned(self, task: str) -> Part | None:
