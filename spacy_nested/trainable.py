@@ -91,7 +91,8 @@ class BundledPipe(TrainablePipe):
         return srsly.msgpack_dumps({"format": self.format_version, "learned": self.get_learned()})
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        self._restore(bytes_data, f"The saved component '{self.name}'")
+        source = f"The saved component '{self.name}'"
+        self._restore(self._unpack(bytes_data, source), source)
         return self
 
     def to_disk(self, path: Path | str, *, exclude: Iterable[str] = ()) -> None:
@@ -105,15 +106,16 @@ class BundledPipe(TrainablePipe):
         if not file.is_file():
             raise PipelineError(f"{file} is missing. Copy or install the pipeline again.")
         data, checksum = file.read_bytes(), Path(path, CHECKSUM_FILE)
+        learned = self._unpack(data, str(file))
         if checksum.is_file() and checksum.read_bytes().strip() != b"%d" % zlib.crc32(data):
             raise PipelineError(
-                f"{file} is truncated or damaged, or is another model's: it does not match "
+                f"{file} is another model's, or damaged: it does not match "
                 f"{CHECKSUM_FILE} beside it. Copy or install the pipeline again."
             )
-        self._restore(data, str(file))
+        self._restore(learned, str(file))
         return self
 
-    def _restore(self, data: bytes, source: str) -> None:
+    def _unpack(self, data: bytes, source: str) -> dict[str, Any]:
         try:
             saved = srsly.msgpack_loads(data)
             version, learned = int(saved["format"]), saved["learned"]
@@ -126,6 +128,9 @@ class BundledPipe(TrainablePipe):
                 f"{source} has format {version}, and this release reads up to format "
                 f"{self.format_version}. Upgrade spacy-nested."
             )
+        return learned
+
+    def _restore(self, learned: dict[str, Any], source: str) -> None:
         try:
             with keeping_random_state():
                 self.set_learned(learned)

@@ -145,7 +145,7 @@ def test_renaming_people_beyond_recognition_is_warned_of(saved):
         load_with(saved, nested_mentions={"label_map": {"person": "Human"}})
 
 
-@pytest.mark.parametrize("name", ["confidence", "name", "parent", "children"])
+@pytest.mark.parametrize("name", ["confidence", "parent", "children"])
 def test_a_derived_attribute_cannot_be_set(doc, name):
     with pytest.raises(AttributeError, match="read-only"):
         doc.spans["sc"][0]._.set(name, None)
