@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from spacy_nested.english.name_words import PERSON_LABELS, words
-from spacy_nested.index.joining import JoinedName, NameJoiner, NameKey
+from spacy_nested.index.joining import IndexKey, JoinedName, NameJoiner
 from spacy_nested.index.summaries import DocumentSummary
 from spacy_nested.render.html import read_asset, write_html
 from spacy_nested.render.picture import Legend
@@ -33,7 +33,7 @@ def _write_body(
 ) -> Iterator[str]:
     yield read_asset("report/browser/layout.html")
     joiner = NameJoiner(person_labels)
-    numbers: dict[NameKey, int] = {}
+    numbers: dict[IndexKey, int] = {}
     for summary, for_index, blocks in documents:
         keys = joiner.add(DocumentSummary.from_json(for_index))
         named = [
