@@ -41,7 +41,7 @@ def _rows(example: Example, key: str | None) -> Iterator[tuple]:
     for task, mistake in sorted(mistakes, key=lambda pair: pair[1].items[0].bounds):
         starts, ends = zip(*(item.bounds for item in mistake.items), strict=True)
         before, after = context(text, min(starts), max(ends))
-        mention = predicted.get(mistake.predicted)
+        mention = None if mistake.predicted is None else predicted.get(mistake.predicted)
         yield (
             *(task, mistake.kind, *_cells(mistake.gold, text), *_cells(mistake.predicted, text)),
             mention and mention.confidence,

@@ -47,7 +47,7 @@ class TrainingRun:
             self.progress = Progress(checksum_inputs(given))
             self.nlp = init_nlp(given, use_gpu=gpu_id)
         filled = self.nlp.config.interpolate()
-        self.settings = registry.resolve(filled["training"], schema=ConfigSchemaTraining)  # type: ignore[arg-type]
+        self.settings = registry.resolve(filled["training"], schema=ConfigSchemaTraining)
         corpora = [self.settings["train_corpus"], self.settings["dev_corpus"]]
         self.train_corpus, self.dev_corpus = resolve_dot_names(filled, corpora)
         self.optimizer = self.settings["optimizer"]
