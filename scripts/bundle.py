@@ -4,7 +4,8 @@ from pathlib import Path
 
 import typer
 
-from scripts import packing, sources, students, syntax, teacher
+from scripts import drafts, packing, sources, students, syntax, teacher, tuning
+from scripts.models import load_small
 from spacy_nested.messages import reporting_errors
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
@@ -15,6 +16,31 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 def gather(corpora: Path, work: Path, limit: int = 0) -> None:
     """Convert every source, or only the first LIMIT documents of each."""
     sources.gather(corpora, work / "sources", limit or None)
+
+
+@app.command()
+@reporting_errors()
+def draft(work: Path, silver: Path, start: Path) -> None:
+    """Write the labels of the small pipeline START to SILVER."""
+    drafts.write_drafts(work / "sources", silver, load_small(start))
+
+
+@app.command()
+@reporting_errors()
+def tune(
+    work: Path,
+    silver: Path,
+    start: Path,
+    model: str,
+    encoder: str = students.STUDENT,
+    steps: int = 0,
+) -> None:
+    """Train MODEL on gold and on the drafts in SILVER, with no teacher."""
+    student, output = (
+        tuning.choose_student(model, encoder, steps or None),
+        work / "students" / model,
+    )
+    tuning.tune(work / "sources", silver, output, student, load_small(start))
 
 
 @app.command()

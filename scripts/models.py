@@ -14,13 +14,13 @@ from spacy.training import Example
 from spacy.vocab import Vocab
 from torch import Tensor, nn
 
-import spacy_nested
 from scripts.joint import Batches, Schedule, train
 from scripts.passages import Passage, names_seen
 from scripts.people import make_people
 from scripts.side_tasks import NameTagger, SyntaxHeads
 from scripts.silver import LABELS
 from scripts.variation import NamePool
+from spacy_nested.bundled import PIPELINE_PATH
 from spacy_nested.encoders.layout import Layout
 from spacy_nested.encoders.pretrained import EncoderShim
 from spacy_nested.encoders.torch_bridge import module_of
@@ -112,9 +112,9 @@ def syntax_labels(gum: Iterable[Doc]) -> tuple[list[str], list[str]]:
     return sorted({token.tag_ for token in tokens}), sorted({token.dep_ for token in tokens})
 
 
-def load_small() -> Language:
-    """The `fast` pipeline as it stands, up to its mentions."""
-    return spacy_nested.load(exclude=["appositions", "coreference"])
+def load_small(path: Path = PIPELINE_PATH) -> Language:
+    """A small pipeline, up to its mentions."""
+    return spacy.load(path, exclude=["appositions", "coreference"])
 
 
 def load_student(path: Path) -> Language:

@@ -46,7 +46,7 @@ _COVERAGE = {
 # GAP marks one pronoun in a passage.
 _GAP_WEIGHT = 4
 _LITBANK_LABELS = ("person", "organization", "place")
-_LISTED_SOURCES = ("news", "docred", "wikigold", "gap")
+_LISTED_SOURCES = ("news", "docred", "wikigold")
 
 
 @dataclass(slots=True)
@@ -65,18 +65,22 @@ class Passage:
 
 @dataclass(frozen=True, slots=True)
 class PassageMaker:
-    """A student learns the teacher's labels of everything. The teacher learns only from gold."""
+    """A student learns the teacher's labels of everything. Other models learn from gold.
+
+    They take the `drafted` tasks from the labels too: mentions only where gold names correct them.
+    """
 
     mentions: Any
     syntax: SyntaxHeads
     small: Language
     for_student: bool
+    drafted: frozenset[str] = frozenset()
 
     def __call__(self, source: str, gold: Doc, tables: Tables | None) -> list[Passage]:
         reference = gold if tables is None else make_reference(source, gold, tables)
         upstream = reference if tables is None else make_upstream(reference, self.small)
         syntax = self.syntax.prepare(gold) if source == "gum" else None
-        if self.for_student and syntax is None:
+        if syntax is None and (self.for_student or "syntax" in self.drafted):
             syntax = tables["syntax"]
         short, long = (
             list(pairwise(accumulate(map(len, cut_doc(reference, size)), initial=0)))
@@ -98,7 +102,7 @@ class PassageMaker:
             if tables is not None:
                 self._add_links(passage, *docs, is_long=(start, end) in long)
             passages.append(passage)
-        if self.for_student and source in _LISTED_SOURCES:
+        if (self.for_student or self.drafted) and source in _LISTED_SOURCES:
             passages += self._lists(reference)
         return [passage for passage in passages if passage.targets]
 
@@ -119,8 +123,9 @@ class PassageMaker:
             passage.targets["names"] = [NameTagger.prepare(passage.names, len(words), "news")]
         elif source in SCHEMES:
             passage.targets["names"] = [NameTagger.prepare(names_of(gold), len(words), source)]
-        if self.for_student or source == "gum" or (source == "news" and is_named):
-            labelled = reference if self.for_student or source == "news" else gold
+        is_drafted = "mentions" in self.drafted and source in (*SCHEMES, "lists")
+        if self.for_student or is_drafted or source == "gum" or (source == "news" and is_named):
+            labelled = reference if self.for_student or source != "gum" else gold
             (table,) = self.mentions.gold_tables([Example(unannotated(labelled), labelled)])
             passage.targets["mentions"] = [(table, len(words))]
         return passage

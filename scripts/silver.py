@@ -119,7 +119,7 @@ def decode_entities(tables: Tables, doc: Doc) -> list[Entity]:
 
 def write_silver(path: Path, docs: Sequence[Doc], labels: Sequence[Tables]) -> None:
     arrays = {"checksums": _checksums(docs)}
-    for name in _COLUMNS:
+    for name in labels[0]:
         joined = np.concatenate([tables[name] for tables in labels])
         # Starts rise slowly, so their differences compress well.
         joined[:, 0] = np.diff(joined[:, 0], prepend=0) if name != "syntax" else joined[:, 0]
@@ -139,7 +139,7 @@ def read_silver(path: Path, docs: Sequence[Doc]) -> list[Tables]:
     if not np.array_equal(arrays["checksums"][: len(docs)], _checksums(docs)):
         raise InputError("was made for other text or tokens. Run the teacher again.", path)
     labels: list[Tables] = [{} for _ in docs]
-    for name in _COLUMNS:
+    for name in filter(arrays.__contains__, _COLUMNS):
         joined = arrays[name].T.astype(np.int64)
         joined[:, 0] = np.cumsum(joined[:, 0]) if name != "syntax" else joined[:, 0]
         parts = np.split(joined, np.cumsum(arrays[f"{name}_counts"]))

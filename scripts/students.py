@@ -81,7 +81,9 @@ def learn(
     passages = make_passages(make, sources, labels)
     runs = [
         multiprocessing.get_context("fork").Process(
-            target=_learn, args=(models[name], passages, schedule, device, output / name), name=name
+            target=train_student,
+            args=(models[name], passages, schedule, device, output / name),
+            name=name,
         )
         for name, (_, schedule) in students.items()
     ]
@@ -93,7 +95,7 @@ def learn(
         raise SystemExit(f"Training failed for {', '.join(failed)}.")
 
 
-def _learn(
+def train_student(
     model: JointModel, passages: Sequence[Passage], schedule: Schedule, device: str, output: Path
 ) -> None:
     model.train(output.name, passages, schedule, device)

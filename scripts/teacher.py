@@ -19,13 +19,13 @@ from scripts.models import Design, JointModel, load_small, read_sources
 from scripts.parallel import map_forked
 from scripts.passages import Passage, PassageMaker
 from scripts.references import make_reference, make_upstream
+from scripts.sources import GOLD_SOURCES
 from spacy_nested.annotations import Apposition, get_appositions, set_appositions
 from spacy_nested.encoders.layout import read_layout
 from spacy_nested.encoders.torch_bridge import spread
 from spacy_nested.training.readers.corpus import unannotated
 
 TEACHER = "FacebookAI/roberta-large"
-_GOLD_SOURCES = ("gum", "news", "litbank", "gap", "docred", "uner", "wikigold")
 # Links are learned between mentions, which most of these corpora get only from the first round.
 _FIRST = Schedule(
     steps=700,
@@ -64,7 +64,7 @@ def teach(sources_path: Path, output: Path, encoder: str, device: str, steps: in
     )
     model = JointModel(design, sources["gum"][:20], sources["gum"])
     make = PassageMaker(model.nlp.get_pipe("nested_mentions"), model.heads["syntax"], small, False)
-    gold = {source: sources[source] for source in _GOLD_SOURCES}
+    gold = {source: sources[source] for source in GOLD_SOURCES}
     first, second = (replace(each, steps=steps or each.steps) for each in (_FIRST, _SECOND))
 
     model.train("teacher 1", make_passages(make, gold, None), first, device)
