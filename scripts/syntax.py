@@ -83,9 +83,10 @@ def _parsed(doc: Doc, rows: np.ndarray, tags: list[str], relations: list[str]) -
     places = [token.i for token in doc if not token.is_space]
     columns = [("_SP", "dep", places[0] if at < places[0] else at - 1) for at in range(len(doc))]
     for at, (tag, _, relation, way) in enumerate(rows.tolist()):
-        name = _UNPARSED if relation == IGNORED else relations[relation]
-        is_sound = relation == IGNORED or (way == 0) == (name.lower() == "root")
-        columns[places[at]] = tags[tag], name if is_sound else _UNPARSED, places[at + way]
+        is_known = IGNORED not in (tag, relation) and at + way >= 0
+        is_sound = is_known and (way == 0) == (relations[relation].lower() == "root")
+        labels = (tags[tag], relations[relation]) if is_sound else (tags[0], _UNPARSED)
+        columns[places[at]] = *labels, places[max(at + way, 0)]
     own_tags, deps, heads = map(list, zip(*columns, strict=True))
     words, spaces = [token.text for token in doc], [bool(token.whitespace_) for token in doc]
     return Doc(doc.vocab, words, spaces, tags=own_tags, deps=deps, heads=heads)
