@@ -35,7 +35,7 @@ def tune(
     encoder: str = students.STUDENT,
     steps: int = 0,
 ) -> None:
-    """Train MODEL on gold and on the drafts in SILVER, with no teacher."""
+    """Train MODEL on gold and on the drafts in SILVER, or go on from its last checkpoint."""
     student, output = (
         tuning.choose_student(model, encoder, steps or None),
         work / "students" / model,

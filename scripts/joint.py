@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from itertools import accumulate
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,15 +21,20 @@ from spacy_nested.encoders.layout import Layout
 from spacy_nested.encoders.rounding import PRODUCT_LEVELS
 from spacy_nested.encoders.torch_bridge import beside, spread
 from spacy_nested.encoders.transformer import Transformer
+from spacy_nested.formats.files import atomic_output
 
 _WARM_UP, _HEAD_RATE, _FORM_RATE = 0.05, 1e-3, 4e-4
 # The last share of training, in which a transformer computes as its int8 runtime will.
 _ROUNDED_SHARE = 0.25
+_CHECKPOINT_STEPS = 100
 
 
 @dataclass(frozen=True, slots=True)
 class Schedule:
-    """It ends after `steps` or `seconds`, and the learning rate falls to zero by then."""
+    """It ends after `steps` or `seconds`, and the learning rate falls to zero by then.
+
+    It goes on from `checkpoint`, if that exists. More `steps` then raise the rate again.
+    """
 
     steps: int
     seconds: float
@@ -40,6 +46,7 @@ class Schedule:
     swapped_share: float = 0.3
     for_int8: bool = False
     workers: int = 3
+    checkpoint: Path | None = None
 
 
 class Batches(IterableDataset):
@@ -100,7 +107,9 @@ def train(
     loader = DataLoader(batches, None, num_workers=schedule.workers, collate_fn=lambda x: x)
     totals: Counter[str] = Counter()
     started, reported = time.monotonic(), 0
-    for step, (inputs, visible, targets) in enumerate(loader, 1):
+    taken = _resume(schedule.checkpoint, modules, optimizer)
+    steps = range(taken + 1, schedule.steps + 1)
+    for step, (inputs, visible, targets) in zip(steps, loader, strict=False):
         done = max(step / schedule.steps, (time.monotonic() - started) / schedule.seconds)
         for group in optimizer.param_groups:
             group["lr"] = group["peak"] * max(min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP)), 0)
@@ -122,9 +131,22 @@ def train(
             means = [f"{t} {totals[t] / totals[f'{t} tokens']:.4f}" for t in heads if t in totals]
             print(f"{name}, step {step}, {time.monotonic() - started:.0f} s:", *means, flush=True)
             totals.clear()
+        if schedule.checkpoint and (done >= 1 or step % _CHECKPOINT_STEPS == 0):
+            with atomic_output(schedule.checkpoint) as draft:
+                torch.save((step, modules.state_dict(), optimizer.state_dict()), draft)
         if done >= 1:
             break
     modules.eval()
+
+
+def _resume(checkpoint: Path | None, modules: nn.Module, optimizer: torch.optim.Optimizer) -> int:
+    """The number of steps already taken."""
+    if checkpoint is None or not checkpoint.exists():
+        return 0
+    taken, weights, moments = torch.load(checkpoint, weights_only=True)
+    modules.load_state_dict(weights)
+    optimizer.load_state_dict(moments)
+    return taken
 
 
 def _encode(encoder: nn.Module, inputs: Any, visible: np.ndarray) -> tuple[Tensor, Tensor | float]:

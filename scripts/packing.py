@@ -22,7 +22,7 @@ META = {
     "license": "CC BY-SA 4.0",
 }
 # spaCy's own components hold a whole batch at once, and its default is 1,000 documents.
-_BATCH_SIZE = 64
+_BATCH_SIZES = {"accurate": 32, "fast": 48}
 
 
 def pack(work: Path, model: str, output: Path, steps: int | None) -> None:
@@ -35,7 +35,7 @@ def pack(work: Path, model: str, output: Path, steps: int | None) -> None:
         nlp = spacy.load(calibrated)
     print(calibrate_appositions(nlp, sources))
     train_table(nlp, sources, steps)
-    packed = _blank()
+    packed = _blank(model)
     for name in nlp.component_names:
         _copy_component(nlp, name, packed, name)
     if model == "fast":
@@ -58,7 +58,7 @@ def _join(work: Path, model: str) -> Language:
         encoder = "tok2vec"
         for name in COMPONENTS.values():
             student.replace_listeners("encoder", name, ["model.tok2vec"])
-    nlp = _blank()
+    nlp = _blank(model)
     _copy_component(student, "encoder", nlp, encoder)
     for name in syntax.pipe_names:
         syntax.get_pipe_config(name)["model"]["tok2vec"]["upstream"] = encoder
@@ -68,9 +68,9 @@ def _join(work: Path, model: str) -> Language:
     return nlp
 
 
-def _blank() -> Language:
+def _blank(model: str) -> Language:
     """A new vocabulary leaves the strings of the training text behind."""
-    return spacy.blank("en", meta=dict(META), config={"nlp": {"batch_size": _BATCH_SIZE}})
+    return spacy.blank("en", meta=dict(META), config={"nlp": {"batch_size": _BATCH_SIZES[model]}})
 
 
 def _copy_component(source: Language, name: str, target: Language, new_name: str) -> None:

@@ -56,7 +56,8 @@ def tune(
     sources_path: Path, drafts_path: Path, output: Path, student: Student, small: Language
 ) -> None:
     torch.set_num_threads(1)
-    design, schedule = student
+    torch.set_flush_denormal(True)
+    design, schedule = student[0], replace(student[1], checkpoint=output.with_suffix(".pt"))
     sources = read_sources(sources_path, small.vocab, GOLD_SOURCES)
     labels = {
         source: silver.read_silver(drafts_path / f"{source}.npz.xz", docs)
