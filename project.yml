@@ -29,15 +29,18 @@ vars:
   # For `distill`: a file or folder of plain text, and the pipeline that labels it.
   text: text
   teacher: training/${vars.corpus}/pipeline
-  # For `bundle`, which also takes `steps`: a device of torch's, the folder of the teacher's labels,
-  # and where to work and to write. `limit` keeps that many documents of each source, for a trial.
-  device: cpu
-  silver: assets/silver
+  # For `bundle`, which also takes `steps`. `small` starts `fast`, and `drafts` holds its labels.
+  # `limit` keeps that many documents of each source, for a trial.
+  small: spacy_nested/bundled/pipeline
+  drafts: assets/drafts
+  bundle_student: intfloat/e5-small-v2
   work: training/bundle
   bundled: spacy_nested/bundled
   limit: 0
+  # For `bundle-from-teacher`: a device of torch's, and where the teacher's labels go.
   bundle_teacher: FacebookAI/roberta-large
-  bundle_student: intfloat/e5-small-v2
+  device: cpu
+  silver: training/bundle/silver
 
 assets:
   - dest: ${vars.corpora}/gum/source.tar.gz
@@ -98,9 +101,9 @@ workflows:
   train: [convert, plan, run-plan, evaluate]
   fine-tune: [convert, plan-fine-tuning, run-plan, evaluate]
   distill: [convert, plan, label-text, train-student]
-  bundle: [bundle-data, bundle-teacher, bundle-students, bundle-pack]
-  # The same from the teacher's labels in assets/silver.
-  bundle-from-labels: [bundle-data, bundle-students, bundle-pack]
+  bundle: [bundle-data, bundle-tune, bundle-pack]
+  # The same by distillation from a large teacher, which needs a GPU.
+  bundle-from-teacher: [bundle-data, bundle-teacher, bundle-students, bundle-pack]
 
 commands:
   - name: convert
@@ -192,6 +195,25 @@ commands:
     deps: [assets/news]
     outputs: ["${vars.work}/sources"]
 
+  - name: bundle-drafts
+    help: Have the small pipeline label what the corpora leave out. Needed only if a corpus changes
+    script:
+      - python -m scripts.bundle draft ${vars.work} ${vars.drafts} ${vars.small}
+    deps: ["${vars.work}/sources"]
+    outputs: ["${vars.drafts}"]
+
+  - name: bundle-tune
+    help: Train both encoders with their components, and then a tagger and a parser on each
+    script:
+      - >-
+        python -m scripts.bundle tune ${vars.work} ${vars.drafts} ${vars.small} accurate
+        --encoder ${vars.bundle_student} --steps ${vars.steps}
+      - python -m scripts.bundle tune ${vars.work} ${vars.drafts} ${vars.small} fast --steps ${vars.steps}
+      - python -m scripts.bundle parse ${vars.work} ${vars.drafts} accurate --steps ${vars.steps}
+      - python -m scripts.bundle parse ${vars.work} ${vars.drafts} fast --steps ${vars.steps}
+    deps: ["${vars.work}/sources", "${vars.drafts}"]
+    outputs: ["${vars.work}/students", "${vars.work}/syntax"]
+
   - name: bundle-teacher
     help: Train the teacher, and have it label all the text
     script:
@@ -202,7 +224,7 @@ commands:
     outputs: ["${vars.silver}"]
 
   - name: bundle-students
-    help: Train both encoders with their components, and then a tagger and a parser on each
+    help: As bundle-tune, from the teacher's labels
     script:
       - >-
         python -m scripts.bundle learn ${vars.work} ${vars.silver} --encoder ${vars.bundle_student}

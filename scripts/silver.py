@@ -24,7 +24,6 @@ from spacy_nested.annotations import (
 )
 from spacy_nested.errors import InputError
 
-SILVER_PATH = Path(__file__).parents[1] / "assets" / "silver"
 LABELS = (
     *("abstract", "animal", "event", "object", "organization"),
     *("person", "place", "plant", "substance", "time"),
