@@ -98,6 +98,10 @@ class SyntaxHeads(nn.Module):
     def loss(self, vectors: Tensor, items: Sequence[np.ndarray]) -> Tensor:
         tags, opens, relations, ways = np.concatenate(items).T.copy()
         tokens = np.arange(len(ways))
+        # A passage may end inside a drafted sentence, and so lack a token's head.
+        passages = np.repeat(np.arange(len(items)), [len(item) for item in items])
+        heads = np.clip(tokens + ways, 0, len(ways) - 1)
+        relations[(heads != tokens + ways) | (passages[heads] != passages)] = IGNORED
         columns = _BLOCK + tokens % _BLOCK + ways
         columns[(columns < 0) | (columns >= 3 * _BLOCK) | (relations == IGNORED)] = IGNORED
         roles = self.roles(vectors).chunk(4, 1)
@@ -105,7 +109,7 @@ class SyntaxHeads(nn.Module):
             (self.tag(vectors), tags),
             (self.opens(vectors), opens),
             (self._arcs(roles), columns),
-            (self._relations(roles, tokens + ways), relations),
+            (self._relations(roles, heads), relations),
         )
         return sum(cross_entropy(x, beside(x, y), reduction="sum") for x, y in pairs)
 

@@ -3,11 +3,13 @@ import random
 import numpy as np
 import pytest
 import spacy
+import torch
 
 from scripts import silver
 from scripts.naming import attach_names
 from scripts.open_text import join_words
 from scripts.packing import check_replaceable
+from scripts.side_tasks import IGNORED, SyntaxHeads
 from scripts.variation import NamePool
 from spacy_nested.annotations import Apposition, Entity, Mention, set_appositions, set_entities
 from spacy_nested.bundled import PIPELINE_PATH
@@ -86,3 +88,11 @@ def test_packing_replaces_only_a_bundled_pipeline(tmp_path):
     NLP.to_disk(tmp_path)
     with pytest.raises(InputError, match="will not be replaced"):
         check_replaceable(tmp_path)
+
+
+@pytest.mark.parametrize("way", [-9, -2, 1, 9])
+def test_a_head_outside_its_passage_teaches_no_arc(way):
+    heads, vectors = SyntaxHeads(4, ["NN"], ["ROOT", "dep"]), torch.rand(4, 4)
+    root, whole = [0, 1, 0, 0], np.array([[0, 1, 0, 0], [0, 0, 1, -1]])
+    cut, unknown = np.array([root, [0, 0, 1, way]]), np.array([root, [0, 0, IGNORED, 0]])
+    assert heads.loss(vectors, [cut, whole]) == heads.loss(vectors, [unknown, whole])
