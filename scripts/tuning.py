@@ -22,7 +22,7 @@ from spacy_nested.encoders.torch_bridge import module_of
 
 _DEPTH = 8
 _ACCURATE: dict[str, Any] = {
-    "steps": 2400,
+    "steps": 1500,
     "batch_tokens": 500,
     "rate": 2e-4,
     "swapped_share": 0.2,
@@ -30,7 +30,7 @@ _ACCURATE: dict[str, Any] = {
     | {"uner": 0.6, "wikigold": 0.8, "lists": 1.5},
 }
 _FAST: dict[str, Any] = {
-    "steps": 1600,
+    "steps": 1800,
     "batch_tokens": 2000,
     "rate": 1.5e-3,
     "swapped_share": 0.3,

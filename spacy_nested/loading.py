@@ -11,7 +11,7 @@ from spacy_nested.bundled import MODELS, PIPELINE_PATH, pipeline_path
 from spacy_nested.errors import PipelineError
 
 # What the commands use when no model is named.
-DEFAULT_MODEL = "fast"
+DEFAULT_MODEL = "accurate"
 _OUR_COMPONENTS = ("encoder", "nested_mentions", "appositions", "coreference")
 
 

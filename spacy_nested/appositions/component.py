@@ -34,13 +34,16 @@ from spacy_nested.errors import PipelineError
 from spacy_nested.scoring import score_appositions
 from spacy_nested.trainable import BundledPipe
 
-DEFAULT_MODEL = {"@architectures": "spacy_nested.LogLinear.v1", "rows": 2**17}
+DEFAULT_MODEL = {
+    "@architectures": "spacy_nested.PairScorer.v1",
+    "rows": 2**17,
+    "tok2vec": {"@architectures": "spacy_nested.WindowLSTM.v1"},
+}
 SAMPLE_DOCS, SAMPLE_TOKENS = 10, 100
 
 
 @Language.factory(
     "appositions",
-    requires=["token.tag", "token.dep", "token.head"],
     assigns=["doc._.appositions"],
     default_config={
         "system": None,

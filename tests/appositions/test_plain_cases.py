@@ -1,4 +1,4 @@
-"""The bundled classifier on everyday text, after each parser that it is meant to follow."""
+"""The bundled classifier on everyday text, after each pipeline that it is meant to follow."""
 
 import textwrap
 
@@ -44,12 +44,13 @@ LEFT_ALONE = [
 ]
 
 
-@pytest.fixture(scope="module", params=["bundled", "stock", "stock with mentions"])
+@pytest.fixture(scope="module", params=["bundled", "stock", "stock with mentions", "no parser"])
 def nlp(request):
     if request.param == "bundled":
         return spacy_nested.load()
-    nlp = pytest.importorskip("en_core_web_sm").load()
-    if request.param == "stock with mentions":
+    has_parser = request.param != "no parser"
+    nlp = pytest.importorskip("en_core_web_sm").load() if has_parser else spacy.blank("en")
+    if request.param != "stock":
         nlp.add_pipe("nested_mentions")
     nlp.add_pipe("appositions")
     return nlp

@@ -100,10 +100,9 @@ def test_the_threshold_overridden_at_load_takes_effect(saved):
     assert len(confident) < len(loose.spans["sc"])
 
 
-def test_analyze_pipes_finds_a_missing_parser(nlp):
-    assert not any(nlp.analyze_pipes()["problems"].values())
+def test_analyze_pipes_asks_for_no_parser(nlp):
     with nlp.select_pipes(disable="parser"):
-        assert nlp.analyze_pipes()["problems"]["appositions"] == ["token.dep", "token.head"]
+        assert not any(nlp.analyze_pipes()["problems"].values())
 
 
 @pytest.mark.parametrize(
