@@ -29,7 +29,8 @@ from spacy_nested.annotations import (
 from spacy_nested.appositions import task as appositions
 from spacy_nested.appositions.gold import ASPECTS
 from spacy_nested.coreference import task as coreference
-from spacy_nested.encoders.layout import BLANK_LINE, LINE_BREAK, read_layout
+from spacy_nested.encoders.layout import BLANK_LINE, LINE_BREAK, SPACE, read_layout
+from spacy_nested.english.apposition_words import HONORIFICS
 from spacy_nested.training.readers.corpus import cut_doc, unannotated
 
 # These tasks read no white space.
@@ -46,6 +47,11 @@ _COVERAGE = {
 # GAP marks one pronoun in a passage.
 _GAP_WEIGHT = 4
 _LITBANK_LABELS = ("person", "organization", "place")
+_HONORIFICS = [word.title() for word in sorted(HONORIFICS) if "." not in word] + [
+    "Mr.",
+    "Ms.",
+    "Dr.",
+]
 _LISTED_SOURCES = ("news", "docred", "wikigold")
 
 
@@ -104,6 +110,8 @@ class PassageMaker:
             passages.append(passage)
         if (self.for_student or self.drafted) and source in _LISTED_SOURCES:
             passages += self._lists(reference)
+        if (self.for_student or self.drafted) and source == "news":
+            passages += [each for passage in passages if (each := with_honorifics(passage))]
         return [passage for passage in passages if passage.targets]
 
     def _passage(self, source: str, gold: Doc, reference: Doc, *, is_named: bool) -> Passage:
@@ -178,6 +186,36 @@ class PassageMaker:
         )
         passage.sentence_starts = passage.sentence_starts[:0]
         yield passage
+
+
+def with_honorifics(passage: Passage) -> Passage | None:
+    """With "Ms" and the like for some given names. The corpora have few, and they are no name."""
+    table, n_words = passage.targets["mentions"][0]
+    starts = [
+        start
+        for start, end, label in passage.names
+        if label == "person" and end - start == 2 and passage.gaps[start + 1] == SPACE
+        if np.any((table.starts == start) & (table.name_starts == start)) and random.random() < 0.7
+    ]
+    if not starts:
+        return None
+    words = list(passage.words)
+    for start in starts:
+        words[start] = random.choice(_HONORIFICS)
+    names = [(start + (start in starts), end, label) for start, end, label in passage.names]
+    table = table.take(~(np.isin(table.starts, starts) & (table.ends == table.starts + 1)))
+    is_moved = np.isin(table.name_starts, starts)
+    table = replace(
+        table,
+        name_starts=table.name_starts + is_moved,
+        head_starts=np.where(is_moved, table.name_starts + 1, table.head_starts),
+        head_ends=np.where(is_moved, table.name_ends, table.head_ends),
+    )
+    targets = {
+        "mentions": [(table, n_words)],
+        "names": [NameTagger.prepare(names, n_words, "news")],
+    }
+    return replace(passage, source="honorifics", words=words, names=names, targets=targets)
 
 
 def _even_size(length: int, limit: int) -> int:

@@ -27,7 +27,7 @@ _ACCURATE: dict[str, Any] = {
     "rate": 2e-4,
     "swapped_share": 0.2,
     "repeats": {"gum": 5, "news": 3.5, "litbank": 1.3, "gap": 0.7, "docred": 0.6}
-    | {"uner": 0.6, "wikigold": 0.8, "lists": 1.5},
+    | {"uner": 0.6, "wikigold": 0.8, "lists": 1.5, "honorifics": 0.6},
 }
 _FAST: dict[str, Any] = {
     "steps": 1800,
@@ -35,7 +35,7 @@ _FAST: dict[str, Any] = {
     "rate": 1.5e-3,
     "swapped_share": 0.3,
     "repeats": {"gum": 1.5, "news": 3, "litbank": 1.2, "gap": 0.8, "docred": 1.2}
-    | {"wikigold": 1.3, "lists": 1.5},
+    | {"wikigold": 1.3, "lists": 1.5, "honorifics": 0.6},
 }
 _FAST_SYNTAX_WEIGHT = 0.2
 

@@ -9,12 +9,15 @@ from scripts import silver
 from scripts.naming import attach_names
 from scripts.open_text import join_words
 from scripts.packing import check_replaceable
+from scripts.passages import Passage, with_honorifics
 from scripts.side_tasks import IGNORED, SyntaxHeads
 from scripts.variation import NamePool
 from spacy_nested.annotations import Apposition, Entity, Mention, set_appositions, set_entities
 from spacy_nested.bundled import PIPELINE_PATH
 from spacy_nested.encoders.layout import read_layout
+from spacy_nested.english.apposition_words import HONORIFICS
 from spacy_nested.errors import InputError
+from spacy_nested.mentions.table import SpanRow, SpanTable
 
 NLP = spacy.blank("en")
 TEXT = "Ida Holm, the head of Nordoil, said that Holm had left."
@@ -96,3 +99,15 @@ def test_a_head_outside_its_passage_teaches_no_arc(way):
     root, whole = [0, 1, 0, 0], np.array([[0, 1, 0, 0], [0, 0, 1, -1]])
     cut, unknown = np.array([root, [0, 0, 1, way]]), np.array([root, [0, 0, IGNORED, 0]])
     assert heads.loss(vectors, [cut, whole]) == heads.loss(vectors, [unknown, whole])
+
+
+def test_an_honorific_replaces_a_given_name_and_stays_out_of_the_name():
+    words, layout = ["Ida", "Holm", "left"], read_layout([NLP("Ida Holm left")])
+    table = SpanTable.from_rows([SpanRow(0, 2, 0, 0, 2, name_start=0, name_end=2)])
+    parts = words, layout.gaps, layout.visible, np.array([]), [(0, 2, "person")]
+    random.seed(1)
+    varied = with_honorifics(Passage("news", *parts, targets={"mentions": [(table, 3)]}))
+    [(table, _)] = varied.targets["mentions"]
+    assert varied.words[0].lower() in HONORIFICS
+    assert varied.names == [(1, 2, "person")]
+    assert (table.starts[0], table.name_starts[0], table.name_ends[0]) == (0, 1, 2)
