@@ -158,6 +158,7 @@ def matched_rows(doc: Doc) -> list[tuple[list, list]]:
 def print_links(model: str, records: Sequence[dict]) -> None:
     nlp = load_pipeline(model)
     nlp.enable_pipe("coreference")
+    nlp.get_pipe("appositions").cfg["titles"] = True
     docs = list(nlp.pipe(record["text"] for record in records))
     print(f"\n| {model} | P | R | F1 |\n" + "|---" * 4 + "|")
     print(f"| Names and their descriptions | {figures(score_pairs(records, docs, named=True))} |")

@@ -35,6 +35,8 @@ def pack(work: Path, model: str, output: Path, steps: int | None) -> None:
         nlp = spacy.load(calibrated)
     print(calibrate_appositions(nlp, sources))
     train_table(nlp, sources, steps)
+    # Programs that call `load()` get titles only if they ask.
+    nlp.get_pipe_config("appositions")["titles"] = model != "fast"
     packed = _blank(model)
     for name in nlp.component_names:
         _copy_component(nlp, name, packed, name)

@@ -13,7 +13,7 @@ import spacy_nested
 from spacy_nested.cli import app
 
 FUNCTIONS = {
-    "load": "overrides",
+    "load": "**overrides",
     "register_extensions": "",
     "render": "doc spans_key",
     "Apposition": "head attrs kinds label_ confidence",
@@ -94,8 +94,11 @@ FLAGS = {
 def assert_takes(function, arguments):
     """Any further argument must have a default, or old calls would break."""
     parameters = list(inspect.signature(function).parameters.values())
-    count = len(arguments.split())
-    assert [parameter.name for parameter in parameters[:count]] == arguments.split()
+    names = arguments.split()
+    if names and names[-1].startswith("**"):
+        assert str(parameters.pop()).startswith(names.pop())
+    count = len(names)
+    assert [parameter.name for parameter in parameters[:count]] == names
     assert all(parameter.default is not parameter.empty for parameter in parameters[count:])
 
 

@@ -66,9 +66,16 @@ def test_shell_examples_use_commands_and_flags_that_exist(page):
 def test_shell_examples_use_workflows_and_variables_that_exist(page):
     project = srsly.read_yaml(ROOT / "project.yml")
     steps = {command["name"] for command in project["commands"]} | set(project["workflows"])
+    template = (ROOT / "spacy_nested/training/project/project.yml.jinja").read_text("utf-8")
+    # Steps, workflows and variables of a project that `init` writes.
+    written = set(re.findall(r"^  (?:- name: )?([\w-]+)", template, re.MULTILINE))
     for step, *arguments in calls(page, "spacy project run"):
-        assert step in steps
-        assert set(re.findall(r"--vars\.(\w+)", " ".join(arguments))) <= set(project["vars"])
+        used = set(re.findall(r"--vars\.(\w+)", " ".join(arguments)))
+        if arguments and arguments[0] != ".":
+            assert {step, *used} <= written
+        else:
+            assert step in steps
+            assert used <= set(project["vars"])
 
 
 @each_page

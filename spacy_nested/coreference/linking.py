@@ -1,12 +1,13 @@
 """From the probabilities of antecedents to clusters."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from operator import itemgetter
 
 import numpy as np
 
 from spacy_nested.coreference.clusters import GENDERS, Cluster, Clustering, Form
+from spacy_nested.coreference.evidence.cues import Cue
 from spacy_nested.coreference.evidence.table import PRONOUN, Junction, MentionTable
 from spacy_nested.coreference.namesakes import (
     find_fuller_forms,
@@ -37,7 +38,7 @@ def link(
     shared = link_equal_names(clustering, fuller)
     _guess_genders(clustering, table, antecedents)
     rankings = list(_read_rankings(table, antecedents))
-    _link_mentions(clustering, rankings, set(shared), threshold)
+    _link_mentions(clustering, rankings, set(shared), _find_owners(table), threshold)
     _link_named_clusters(clustering, rankings, threshold)
     link_shared_names(clustering, shared)
     link_short_names(clustering, fuller)
@@ -73,16 +74,34 @@ def _read_rankings(table: MentionTable, antecedents: Antecedents) -> Iterator[Ra
         yield anaphor, pairs[start:end]
 
 
+def _find_owners(table: MentionTable) -> dict[int, int]:
+    """The row of "her" for that of "her husband", and of "Ann" for "Ann's cousin"."""
+    tokens, ends = table.tokens, table.ends
+    is_owner = tokens.has(Cue.POSSESSIVE, ends - 1) | tokens.has(Cue.POSSESSIVE, ends)
+    rows = np.flatnonzero((is_owner | (table.kinds == PRONOUN)) & table.is_nested)
+    owner_at = np.full(len(tokens.words), -1)
+    owner_at[table.starts[rows]] = rows
+    owners = owner_at[table.starts]
+    owned = np.flatnonzero((owners >= 0) & (ends[owners] <= table.heads))
+    return dict(zip(owned.tolist(), owners[owned].tolist(), strict=True))
+
+
 def _link_mentions(
-    clustering: Clustering, rankings: Iterable[Ranking], shared: Collection[Form], threshold: float
+    clustering: Clustering,
+    rankings: Iterable[Ranking],
+    shared: Collection[Form],
+    owners: Mapping[int, int],
+    threshold: float,
 ) -> None:
     """Joins each mention in turn to the likeliest entity that the guards allow, if any.
 
-    An entity's probability is the sum over its mentions.
+    An entity's probability is the sum over its mentions. An owner goes before what it owns, which
+    then keeps out of its entity.
     """
     cluster_of = clustering.cluster_of
-    for anaphor, pairs in rankings:
-        own = cluster_of[anaphor]
+    in_turn = sorted(rankings, key=lambda each: (owners.get(each[0], each[0]), each[0] in owners))
+    for anaphor, pairs in in_turn:
+        own, owner = cluster_of[anaphor], cluster_of[owners.get(anaphor, anaphor)]
         totals: dict[Cluster, float] = {}
         for row, probability in pairs:
             totals[cluster_of[row]] = totals.get(cluster_of[row], 0.0) + probability
@@ -91,7 +110,7 @@ def _link_mentions(
         for cluster in sorted(totals, key=totals.__getitem__, reverse=True):
             if totals[cluster] < threshold:
                 break
-            if cluster is own or (keeps_name and cluster.usual):
+            if cluster is own or cluster is owner or (keeps_name and cluster.usual):
                 continue
             if _may_join(own, cluster, totals[cluster]):
                 clustering.join(cluster, own)

@@ -87,3 +87,10 @@ def test_another_language_is_told_to_train():
     nlp.add_pipe("appositions")
     with pytest.raises(ValueError, match="is not trained"):
         nlp("Hallo")
+
+
+@pytest.mark.parametrize("model", ["accurate", "fast"])
+def test_a_role_is_held_in_a_body_and_not_in_a_person(model):
+    text = "Ida Holm, the niece of Per Aas, met Jon Vik, the chairman of the Harbour Board."
+    niece, chairman = get_appositions(spacy_nested.load(model)(text))
+    assert (niece.organizations, chairman.organizations[0].text) == ((None,), "the Harbour Board")

@@ -49,6 +49,13 @@ def test_probability_is_summed_over_an_entitys_mentions():
     assert confidences == pytest.approx([(1 + 0.9 + 0.5) / 3, 1], abs=1e-4)
 
 
+@pytest.mark.parametrize("owner", ["[- her ]", "[- <Ida> 's ]", "[- <Ida> ] 's"])
+def test_an_owner_joins_its_entity_and_what_it_owns_stays_out(owner):
+    doc = resolve(f"[- <Ida> ] met [- {owner} cousin ]", {(1, 0): 0.9, (2, 0): 0.6})
+    assert [len(chain) for chain in chains(doc)] == [2, 1]
+    assert chains(doc)[1][0].endswith("cousin")
+
+
 def test_a_doubtful_link_is_left_out():
     doc = resolve("[- <Ida> ] and [- <Eva> ] knew [- her ]", {(2, 0): 0.35, (2, 1): 0.35})
     assert chains(doc) == [["Ida"], ["Eva"], ["her"]]

@@ -55,11 +55,20 @@ def add_roles(
             ):
                 is_first = attr in chain.roles and organization[1] <= role[0]
                 limits = (attr[0], role[0]) if is_first else (max(attr[0], role[1]), attr[1])
-                chain.organizations[attr] = fit_mention(mentions, organization, limits)
+                body = fit_mention(mentions, organization, limits)
+                if not _is_person(analysis, mentions, body):
+                    chain.organizations[attr] = body
             elif attr in chain.roles and (
                 owner := _find_owner(analysis, mentions, attr[0], role[0])
             ):
                 chain.organizations[attr] = owner
+
+
+def _is_person(analysis: Analysis, mentions: ScoredSpans, bounds: RowRange) -> bool:
+    return any(
+        (first, last) == bounds and entity_of(analysis.tokens.strings[label]) == EntityType.PERSON
+        for first, last, label in mentions.inside(*bounds)
+    )
 
 
 def _find_owner(analysis: Analysis, mentions: ScoredSpans, start: int, end: int) -> RowRange | None:
