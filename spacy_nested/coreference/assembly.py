@@ -2,16 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import takewhile
 
 from spacy.tokens import Doc, Span
 
-from spacy_nested.annotations import Entity, Mention, get_appositions
+from spacy_nested.annotations import Entity, Mention, get_appositions, get_name
 from spacy_nested.coreference.alignment import JOINING_KINDS, MentionFinder
 from spacy_nested.coreference.clusters import Cluster
 from spacy_nested.coreference.descriptions import find_predicates
 from spacy_nested.coreference.evidence.table import MentionTable
 from spacy_nested.coreference.linking import link, measure_agreement
 from spacy_nested.coreference.network import Antecedents
+from spacy_nested.english.apposition_words import is_plural
+from spacy_nested.english.name_words import FUNCTION_WORDS
 
 _DESCRIBING_KINDS = ("description", "title", "age")
 
@@ -35,9 +38,13 @@ def assemble(
     described = [(head, span) for head, _, span in attributes if span.label_ in _DESCRIBING_KINDS]
     for row in find_predicates(table, clustering):
         described.append((row, Span(spans[row].doc, spans[row].start, spans[row].end, "copula")))
-    descriptions: dict[Cluster, dict[tuple[int, int], Span]] = defaultdict(dict)
-    for row, span in sorted(described, key=lambda pair: pair[1].start):
-        descriptions[clustering.cluster_of[row]].setdefault((span.start, span.end), span)
+    descriptions: dict[Cluster, list[Span]] = defaultdict(list)
+    for row, span in sorted(described, key=lambda pair: (pair[1].start, -pair[1].end)):
+        own, name = descriptions[clustering.cluster_of[row]], get_name(spans[row])
+        holds_name = name is not None and span.start <= name.start < span.end
+        is_repeat = own and span.end <= own[-1].end and span.label_ != "age"
+        if not (holds_name or is_repeat):
+            own.append(span)
 
     agreement = measure_agreement(clustering, antecedents).tolist()
     owners = table.docs.tolist()
@@ -47,11 +54,17 @@ def assemble(
         entities[owners[rows[0]]].append(
             Entity(
                 [spans[row] for row in rows],
-                descriptions[cluster].values() if cluster in descriptions else (),
+                descriptions.get(cluster, ()),
                 sum(map(agreement.__getitem__, rows)) / len(rows),
             )
         )
     return entities
+
+
+def _is_for_several(role: Span) -> bool:
+    """As "heads of state" is, and "head of operations" is not."""
+    nouns = list(takewhile(lambda token: token.lower_ not in FUNCTION_WORDS, role))
+    return bool(nouns) and is_plural(nouns[-1].lower_)
 
 
 def _read_attrs(
@@ -66,7 +79,14 @@ def _read_attrs(
     for apposition in appositions:
         if (head := finder.find(apposition.head.start, apposition.head.end)) is None:
             continue
-        for attr, kind in zip(apposition.attrs, apposition.kinds, strict=True):
+        is_one_person = table.is_named[finder.first_row + head] and (
+            table.labels[finder.first_row + head] == "person"
+        )
+        for attr, kind, role in zip(
+            apposition.attrs, apposition.kinds, apposition.roles, strict=True
+        ):
+            if is_one_person and kind == "description" and role and _is_for_several(role):
+                continue
             row = finder.find(attr.start, attr.end) if kind in JOINING_KINDS else None
             found.append(
                 (

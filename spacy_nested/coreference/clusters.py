@@ -32,10 +32,11 @@ class Form(NamedTuple):
 class Cluster:
     """Rows of a `MentionTable`. `forms` counts the uses of each name, and `usual` has the most.
 
-    `is_body` says that it has been called a government, a team or the like.
+    `is_body` says that it has been called a government, a team or the like. `owning` has its
+    rows that are owners, as "her" is in "her husband", and `owned` the owners of its rows.
     """
 
-    __slots__ = ("forms", "gender", "is_body", "rows", "usual")
+    __slots__ = ("forms", "gender", "is_body", "owned", "owning", "rows", "usual")
 
     def __init__(self, row: int, gender: float, form: Form | None, is_body: bool):
         self.rows = [row]
@@ -43,6 +44,8 @@ class Cluster:
         self.forms = {form: 1} if form else {}
         self.usual = form
         self.is_body = is_body
+        self.owning: set[int] = set()
+        self.owned: set[int] = set()
 
     def compare(self, other: "Cluster", *, as_aliases: bool = False) -> NameMatch:
         """`as_aliases` says that the text gives one as another name of the other."""
@@ -74,6 +77,9 @@ class Cluster:
         fullest = self.fullest, other.fullest
         is_shared = self.usual.name == other.usual.name and labels == {"person"}
         return NameMatch.RELATED if is_shared else max(matches[fullest], NameMatch.UNRELATED)
+
+    def is_owner_or_owned(self, other: "Cluster") -> bool:
+        return not (self.owning.isdisjoint(other.owned) and self.owned.isdisjoint(other.owning))
 
     def has_other_gender(self, other: "Cluster") -> bool:
         return self.gender * other.gender <= -_FIRM_GENDER
@@ -123,6 +129,8 @@ class Clustering:
         first.rows += second.rows
         first.gender += second.gender
         first.is_body |= second.is_body
+        first.owning |= second.owning
+        first.owned |= second.owned
         if second.forms:
             forms = first.forms
             for form, count in second.forms.items():

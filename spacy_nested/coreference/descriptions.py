@@ -5,8 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from spacy_nested.coreference.clusters import Clustering
+from spacy_nested.coreference.evidence.cues import Cue
+from spacy_nested.coreference.evidence.quotations import NOBODY
 from spacy_nested.coreference.evidence.table import PRONOUN, Junction, MentionTable
-from spacy_nested.english.copulas import is_stated
+from spacy_nested.english.copulas import is_attributed, is_stated
 
 # How far the subject, a negation or a question mark is looked for.
 _CLAUSE_TOKENS, _CLAUSE_MENTIONS = 40, 20
@@ -32,11 +34,27 @@ def find_predicates(table: MentionTable, clustering: Clustering) -> Iterator[int
         else:
             beside = [at for at in subjects if table.ends[at] == table.neighbours[row] + 1]
             described = [at for at in beside if is_common[at] and table.is_named[row]]
-        if described and _is_stated(table, row):
+        if not described:
+            continue
+        before, phrase, after = _read_around(table, row)
+        is_hearsay = table.is_quoted[row] or is_attributed(before, after)
+        if is_stated(before, phrase, after) and (
+            not is_hearsay or _is_own_word(table, clustering, row, subjects)
+        ):
             yield described[0]
 
 
-def _is_stated(table: MentionTable, row: int) -> bool:
+def _is_own_word(
+    table: MentionTable, clustering: Clustering, row: int, subjects: list[int]
+) -> bool:
+    """What people say of themselves describes them. What others say may be an accusation."""
+    if table.is_quoted[row]:
+        speaker, cluster_of = table.speakers[row], clustering.cluster_of
+        return speaker != NOBODY and cluster_of[speaker] is cluster_of[row]
+    return bool(table.tokens.has(Cue.SPEECH_VERB, table.ends[subjects]).any())
+
+
+def _read_around(table: MentionTable, row: int) -> tuple[list[str], list[str], list[str]]:
     tokens, start, end = table.tokens, table.starts[row], table.ends[row]
     first, last = tokens.offsets[table.docs[row] : table.docs[row] + 2]
 
@@ -46,7 +64,7 @@ def _is_stated(table: MentionTable, row: int) -> bool:
         texts = zip(tokens.texts(places), tokens.ends_paragraph[places].tolist(), strict=True)
         return ["." if ends_paragraph else text for text, ends_paragraph in texts]
 
-    return is_stated(
+    return (
         read(max(start - _CLAUSE_TOKENS, first), start),
         read(start, start + 1),
         read(end, min(end + _CLAUSE_TOKENS, last - 1)),

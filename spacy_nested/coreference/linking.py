@@ -33,12 +33,16 @@ def link(
 ) -> Clustering:
     """The surest evidence goes first, so that the guards know most when they judge the weakest."""
     clustering = Clustering(table)
+    owners = _find_owners(table)
+    for owned, owner in owners.items():
+        clustering.cluster_of[owner].owning.add(owner)
+        clustering.cluster_of[owned].owned.add(owner)
     _link_appositions(clustering, apposed)
     fuller = find_fuller_forms(clustering.uses)
     shared = link_equal_names(clustering, fuller)
     _guess_genders(clustering, table, antecedents)
     rankings = list(_read_rankings(table, antecedents))
-    _link_mentions(clustering, rankings, set(shared), _find_owners(table), threshold)
+    _link_mentions(clustering, rankings, set(shared), owners, threshold)
     _link_named_clusters(clustering, rankings, threshold)
     link_shared_names(clustering, shared)
     link_short_names(clustering, fuller)
@@ -101,7 +105,7 @@ def _link_mentions(
     cluster_of = clustering.cluster_of
     in_turn = sorted(rankings, key=lambda each: (owners.get(each[0], each[0]), each[0] in owners))
     for anaphor, pairs in in_turn:
-        own, owner = cluster_of[anaphor], cluster_of[owners.get(anaphor, anaphor)]
+        own = cluster_of[anaphor]
         totals: dict[Cluster, float] = {}
         for row, probability in pairs:
             totals[cluster_of[row]] = totals.get(cluster_of[row], 0.0) + probability
@@ -110,7 +114,7 @@ def _link_mentions(
         for cluster in sorted(totals, key=totals.__getitem__, reverse=True):
             if totals[cluster] < threshold:
                 break
-            if cluster is own or cluster is owner or (keeps_name and cluster.usual):
+            if cluster is own or (keeps_name and cluster.usual):
                 continue
             if _may_join(own, cluster, totals[cluster]):
                 clustering.join(cluster, own)
@@ -146,6 +150,8 @@ def _link_named_clusters(
 
 
 def _may_join(first: Cluster, second: Cluster, probability: float) -> bool:
+    if first.is_owner_or_owned(second):
+        return False
     match = first.compare(second)
     is_sure = probability >= UNRELATED_NAMES_THRESHOLD
     return match == NameMatch.RELATED or (match == NameMatch.UNRELATED and is_sure)

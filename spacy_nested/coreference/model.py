@@ -88,7 +88,7 @@ def _forward(
         if isinstance(task, MentionTable):
             if has_listener(model) and not vectors.any():
                 raise PipelineError(
-                    "coreference listens to a `tok2vec` or `transformer` component that has not "
+                    "coreference listens to an `encoder`, `tok2vec` or `transformer` that has not "
                     "run. Put that component before it, and do not disable or exclude it."
                 )
             return network.rank(vectors, task), backprop_tok2vec

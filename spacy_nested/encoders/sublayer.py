@@ -30,7 +30,7 @@ def token_vectors(model: Model, docs: list[Doc], component: str) -> torch.Tensor
     vectors, _ = _run(model, docs, is_train=False)
     if has_listener(model) and not (vectors[:_PROBE_TOKENS].any() or vectors.any()):
         raise PipelineError(
-            f"{component} listens to a `tok2vec` or `transformer` component that has "
+            f"{component} listens to an `encoder`, `tok2vec` or `transformer` that has "
             "not run. Put that component before it, and do not disable or exclude it."
         )
     return vectors

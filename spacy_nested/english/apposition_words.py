@@ -1,5 +1,7 @@
 """The English words that stand between apposed phrases, or at their edges."""
 
+import re
+
 from spacy_nested.english.name_words import ARTICLES, CONJUNCTIONS, FUNCTION_WORDS, words
 
 # With a capital, these are neither title nor name.
@@ -36,6 +38,21 @@ TALLY_NOUNS = words(
     "strokes tally votes wickets yards"
 )
 TALLY_VERBS = words("carded polled score scored scores scoring")
+
+
+PAST_MODIFIERS = words("ex ex- former retired")
+# These people hold no post in the body that is named beside them.
+OUTSIDERS = words("client critic customer enemy fan foe opponent rival supporter victim")
+_LEADING_AGE = re.compile(
+    r"(?:(?:an?|the|his|her|their) )?(\d{1,3})[- ]year[- ]old\b", re.IGNORECASE
+)
+_POSSESSIVE = re.compile(r"['’]s\s")
+
+
+def read_leading_age(phrase: str) -> str | None:
+    """From "the 82-year-old widow", but not from "the 82-year-old's son"."""
+    found = _LEADING_AGE.match(phrase)
+    return found[1] if found and not _POSSESSIVE.search(phrase) else None
 
 
 def is_plural(noun: str) -> bool:

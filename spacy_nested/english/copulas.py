@@ -29,6 +29,7 @@ _DOUBTS = words(
     thought untrue wish wished wishes wrongly
     """
 )
+_ATTRIBUTIONS = words("according argued insisted said say saying says stated tells testified told")
 _MODALS = words("can could may might must shall should will would 'd ’d 'll ’ll to")
 _EMPTY_SUBJECTS = words("there here")
 _CONTRACTING = words("he she that who") | NEUTER
@@ -51,6 +52,14 @@ def is_stated(before: Sequence[str], phrase: Sequence[str], after: Sequence[str]
         or not NEGATIONS.isdisjoint(clause)
         or not (_CONDITIONS | _DOUBTS).isdisjoint([*clause, *rest])
     )
+
+
+def is_attributed(before: Sequence[str], after: Sequence[str]) -> bool:
+    """Whether the sentence gives its statement as someone's words."""
+    sides = (
+        takewhile(lambda word: word not in SENTENCE_ENDS, each) for each in (before[::-1], after)
+    )
+    return any(not _ATTRIBUTIONS.isdisjoint(side) for side in sides)
 
 
 def _is_asserting_verb(verb: str, earlier: Sequence[str], next_word: str) -> bool:

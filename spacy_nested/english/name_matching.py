@@ -1,6 +1,7 @@
 """Whether two proper names can belong to one person or thing."""
 
 import re
+import unicodedata
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
@@ -53,9 +54,15 @@ def spell_name(text: str) -> str:
     return next((piece for piece in pieces if piece[:1].isupper()), " ".join(text.split()))
 
 
+def strip_accents(text: str) -> str:
+    """Only Latin ones, since in other scripts a mark may be a vowel."""
+    letters = unicodedata.normalize("NFKD", text)
+    return "".join(letter for letter in letters if not "\u0300" <= letter <= "\u036f")
+
+
 @lru_cache(_CACHED_NAMES)
 def parse_name(text: str) -> Name:
-    found = _WORD.findall(_POSSESSIVE.sub("", spell_name(text)))[:_MAX_WORDS]
+    found = _WORD.findall(_POSSESSIVE.sub("", strip_accents(spell_name(text))))[:_MAX_WORDS]
     kept = [word for word in found if word.lower() not in _EMPTY_WORDS] or found or [text]
     if all(len(word) == 1 for word in kept):
         kept = ["".join(kept)]

@@ -49,6 +49,7 @@ def _find_long_form(short: str, phrase: Span, *, is_person: bool) -> Span | None
     words = [token for token in phrase if token.text[0].isalpha()]
     # "Chris" and "Bell Labs" shorten a name, but do not abbreviate it.
     is_clipped = any(word.lower_.startswith(short.lower()) for word in words)
+    is_clipped = is_clipped and not (short.isupper() and _has_initials(words, letters))
     if not letters or len(short) < 2 or is_clipped or any(map(str.istitle, short.split()[1:])):
         return None
     for words_in_reach in (words, _reach_back(phrase) + words):

@@ -18,7 +18,7 @@ MAX_COUNTED_PHRASES = 10 * MAX_PHRASES
 
 def fold_phrase(phrase: str) -> str:
     """Equal for "The Minister" and "minister"."""
-    words = phrase.casefold().split()
+    words = phrase.casefold().replace("’", "'").split()
     return " ".join(words[1:] if len(words) > 1 and words[0] in ARTICLES else words)
 
 
@@ -28,6 +28,13 @@ def distinct(phrases: Iterable[str]) -> list[str]:
     for phrase in phrases:
         first.setdefault(fold_phrase(phrase), phrase)
     return list(first.values())
+
+
+def other_names(name: str, names: Iterable[str]) -> list[str]:
+    """Less the name itself, and the words of it that a headline has in capitals."""
+    own = fold_phrase(name)
+    shouted = set(name.upper().split()).difference(name.split())
+    return [each for each in names if fold_phrase(each) != own and each not in shouted]
 
 
 @dataclass(slots=True)
@@ -53,8 +60,7 @@ class IndexEntry:
             if entity.confidence is not None:
                 self.weighted_confidence += entity.confidence * entity.mentions
                 self.confident_mentions += entity.mentions
-            names = (entity.name, *entity.aliases)
-            self._count("aliases", [name for name in names if name.lower() != self.name.lower()])
+            self._count("aliases", other_names(self.name, (entity.name, *entity.aliases)))
             for name in ("descriptions", "roles", "organizations", "ages"):
                 self._count(name, getattr(entity, name))
 
@@ -103,5 +109,7 @@ def build_index(
             for joined, summaries in same.items():
                 if joined not in entries:
                     entries[joined] = IndexEntry(joined.name, joined.label)
+                for summary in summaries:
+                    summary.organizations[:] = map(joiner.spell_out, summary.organizations)
                 entries[joined].add(doc_id, summaries)
     return sorted(entries.values(), key=lambda entry: -entry.mentions)

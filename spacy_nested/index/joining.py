@@ -1,23 +1,26 @@
 """Deciding, from names alone, which entities of different documents are the same."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
 from spacy_nested.english import name_words as lexicon
+from spacy_nested.english.name_matching import strip_accents
 from spacy_nested.index.summaries import DocumentSummary, EntitySummary
 
 _SILENT_MARKS = str.maketrans("", "", ".'’")
 # Other marks stay, since "C++" and "C#" are names of their own.
 _SEPARATORS = re.compile(r"[\s,\-‐–—/\"“”‘()]+")
+_LEGAL_FORMS = lexicon.words("inc ltd llc plc corp gmbh")
+# An archive spans years, so only ages further apart than this show two people.
+_MAX_AGE_GAP = 15
 _GENERATIONS = lexicon.words("jr sr")
 _NO_GIVEN_NAMES = (lexicon.TITLES - lexicon.GIVEN_NAME_TITLES) | lexicon.PARTICLES | {"the"}
 
 
 class IndexKey(NamedTuple):
-    """`serial` is 0, except that it keeps apart the people who are known by only one name."""
+    """`serial` is 0, except that it keeps apart namesakes, and people known by only one name."""
 
     label: str
     words: str
@@ -46,6 +49,7 @@ class NameJoiner:
         # None stands for a short form with several meanings.
         self._long_forms: dict[str, str | None] = {}
         self._long_spellings: dict[str, str] = {}
+        self._namesakes: dict[IndexKey, list[tuple[int, IndexKey]]] = {}
 
     def add(self, document: DocumentSummary) -> list[IndexKey]:
         """A key for each of the document's entities."""
@@ -67,6 +71,11 @@ class NameJoiner:
             key = expanded
         return JoinedName(self._spellings[key].most_common(1)[0][0], key.label, key.serial)
 
+    def spell_out(self, name: str) -> str:
+        """The long form of an abbreviation that has only one, or else the name itself."""
+        long = self._long_forms.get(fold_name(name))
+        return self._long_spellings[long] if long else name
+
     def _define(self, local: dict[str, str | None], short: str, long: str) -> None:
         short_words, long_words = fold_name(short), fold_name(long)
         if len(short_words) >= len(long_words):
@@ -82,20 +91,31 @@ class NameJoiner:
             words, spelling = long, self._long_spellings[long]
         is_partial = self._is_person(entity.label) and not _is_full_name(spelling)
         key = IndexKey(entity.label, words, len(self._spellings) + 1 if is_partial else 0)
+        if entity.ages and entity.ages[0].isdecimal():
+            key = self._tell_by_age(key, int(entity.ages[0]))
         # A headline's capitals are the last spelling to choose.
         self._spellings.setdefault(key, Counter())[spelling] += not spelling.isupper()
         return key
+
+    def _tell_by_age(self, key: IndexKey, age: int) -> IndexKey:
+        """The first bearer of a name whose age is given keeps the name's own key."""
+        known = self._namesakes.setdefault(key, [])
+        for other_age, other in known:
+            if abs(age - other_age) <= _MAX_AGE_GAP:
+                return other
+        known.append((age, key._replace(serial=len(self._spellings) + 1) if known else key))
+        return known[-1][1]
 
     def _is_person(self, label: str) -> bool:
         return label.lower() in self._person_labels
 
 
 def fold_name(name: str) -> str:
-    """The words of a name, without what varies between writers: case, accents, stops and "the"."""
-    letters = unicodedata.normalize("NFKD", name.casefold())
-    # Only Latin accents are left out, since in other scripts a mark may be a vowel.
-    plain = "".join(letter for letter in letters if not "\u0300" <= letter <= "\u036f")
+    """A name without what varies between writers: case, accents, stops, "the" and "Ltd"."""
+    plain = strip_accents(name.casefold())
     words = _SEPARATORS.sub(" ", plain.translate(_SILENT_MARKS)).split() or [name]
+    if len(words) > 1 and words[-1] in _LEGAL_FORMS:
+        words.pop()
     # "The Who" is not the WHO.
     has_article = words[0] == "the" and not lexicon.FUNCTION_WORDS.issuperset(words[1:])
     return " ".join(words[has_article:])

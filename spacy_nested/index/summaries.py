@@ -15,6 +15,8 @@ from spacy_nested.annotations import (
     get_kind,
     get_name,
 )
+from spacy_nested.english.apposition_words import PAST_MODIFIERS, read_leading_age
+from spacy_nested.english.name_words import PERSON_LABELS
 from spacy_nested.index.abbreviations import find_definitions
 
 _YEARS = re.compile(r"\d+")
@@ -71,9 +73,15 @@ def summarize(doc: Doc, entities: Iterable[Entity] | None = None) -> DocumentSum
             summary.descriptions.append(one_line(span.text))
             role, organization = posts.get((span.start, span.end), (None, None))
             if role is not None:
-                summary.roles.append(one_line(role.text))
+                is_past = any(
+                    word.lower_ in PAST_MODIFIERS for word in doc[span.start : role.start]
+                )
+                summary.roles.append("former " * is_past + one_line(role.text))
             if name := name_organization(organization):
                 summary.organizations.append(name)
+        if entity.label_.lower() in PERSON_LABELS:
+            phrases = (span.text for span in (*entity.mentions, *entity.descriptions))
+            summary.ages.extend(filter(None, map(read_leading_age, phrases)))
         summaries.append(summary)
     definitions = [[one_line(side.text) for side in each] for each in find_definitions(doc)]
     return DocumentSummary(summaries, definitions)

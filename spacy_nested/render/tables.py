@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal
 
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc, Span, Token
 
 from spacy_nested.annotations import (
     Mention,
@@ -21,7 +21,7 @@ from spacy_nested.annotations import (
 from spacy_nested.english.names import find_name
 from spacy_nested.english.specificity import Specificity, specificity
 from spacy_nested.index.abbreviations import find_definitions
-from spacy_nested.index.entries import IndexEntry, distinct
+from spacy_nested.index.entries import IndexEntry, distinct, other_names
 from spacy_nested.index.summaries import EntitySummary, name_organization, one_line, summarize
 
 Table = Literal["mentions", "appositions", "entities", "index", "abbreviations"]
@@ -108,7 +108,7 @@ def _apposition_rows(doc: Doc) -> Iterator[TableRow]:
 
 
 def _entity_row(entity: EntitySummary) -> TableRow:
-    aliases = [name for name in entity.aliases if name.lower() != entity.name.lower()]
+    aliases = other_names(entity.name, entity.aliases)
     lists = (aliases, entity.descriptions, entity.roles, entity.organizations, entity.ages)
     cells = (" | ".join(distinct(values)) or None for values in lists)
     return entity.name, entity.label, *cells, entity.mentions, entity.confidence
@@ -129,11 +129,16 @@ def _bare_name(head: Span) -> Span | None:
 
 def _sentence(doc: Doc, start: int, end: int) -> Span:
     first, last = max(0, start - MAX_CONTEXT_TOKENS), min(len(doc), end + MAX_CONTEXT_TOKENS)
-    while start > first and not doc[start].is_sent_start:
+    while start > first and not _opens_sentence(doc[start]):
         start -= 1
-    while end < last and not doc[end].is_sent_start:
+    while end < last and not _opens_sentence(doc[end]):
         end += 1
     return doc[start:end]
+
+
+def _opens_sentence(token: Token) -> bool:
+    """A parser may run a headline into the paragraph after it."""
+    return bool(token.is_sent_start) or token.nbor(-1).text.count("\n") > 1
 
 
 def format_rows(rows: Iterable[Sequence[Any]]) -> str:

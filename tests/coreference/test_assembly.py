@@ -56,6 +56,37 @@ def test_an_owner_joins_its_entity_and_what_it_owns_stays_out(owner):
     assert chains(doc)[1][0].endswith("cousin")
 
 
+def test_an_owner_stays_out_of_the_entity_of_what_it_owns():
+    doc = resolve("[- [- Her ] aide ] left . [- <Li> ] wept", {(2, 0): 0.5, (2, 1): 0.45})
+    assert chains(doc) == [["Her aide", "Li"], ["Her"]]
+    line, apposed = "[- [- Her ] aide ] , [- <Li> ] , left", [(3, 4, 0, 2, "description")]
+    assert chains(resolve(line, {(2, 1): 0.9}, apposed)) == [["Her aide", "Li"], ["Her"]]
+
+
+def test_a_name_is_the_same_without_its_accents():
+    assert len(chains(resolve("[- <José Núñez> ] left . [- <Nunez> ] wept", {}))) == 1
+
+
+@pytest.mark.parametrize(
+    ("line", "is_description"),
+    [
+        ("Police said [- <Ida> ] was [- a thief ] .", False),
+        ("According to them , [- <Ida> ] is [- a thief ] .", False),
+        ("[- <Ida> ] is [- a thief ] , police say .", False),
+        ("“ [- <Ida> ] is [- a thief ] . ”", False),
+        ("[- <Ida> ] said [- she ] was [- a thief ] .", True),
+        ("Police said so . [- <Ida> ] is [- a thief ] .", True),
+    ],
+)
+def test_what_others_say_of_someone_is_no_description(line, is_description):
+    assert descriptions(resolve(line)) == [("a thief", "copula")] * is_description
+
+
+def test_a_description_is_listed_once_and_without_the_name():
+    pairs = [(2, 3, 0, 3, "description"), (2, 3, 0, 2, "title"), (2, 3, 1, 2, "title")]
+    assert descriptions(resolve("[- Chief Judge <Ida> ]", {}, pairs)) == [("Chief Judge", "title")]
+
+
 def test_a_doubtful_link_is_left_out():
     doc = resolve("[- <Ida> ] and [- <Eva> ] knew [- her ]", {(2, 0): 0.35, (2, 1): 0.35})
     assert chains(doc) == [["Ida"], ["Eva"], ["her"]]

@@ -134,3 +134,22 @@ def test_memory_does_not_grow_with_documents():
     descriptions = entry.summarize().descriptions
     assert (entry.documents, len(entry.doc_ids)) == (2400, MAX_DOC_IDS)
     assert (descriptions[0], len(descriptions)) == ("a firm", MAX_PHRASES)
+
+
+def test_namesakes_whose_ages_are_far_apart_get_a_row_each():
+    ages = (["50"], ["19"], [], ["52"], ["20"])
+    found = rows(*(document(entity("Jon Aas", "person", ages=each)) for each in ages))
+    assert found == [("Jon Aas", "acd"), ("Jon Aas", "be")]
+
+
+def test_a_legal_form_makes_no_other_company():
+    assert len(index(document(entity("Hollin Dairy Ltd.")), document(entity("Hollin Dairy")))) == 1
+
+
+def test_a_cell_has_each_name_once():
+    first = {"aliases": ["O’NEIL", "Ida O'Neil", "Ida"], "organizations": [SPACE]}
+    ida = index(
+        document(entity("Ida O’Neil", "person", **first), ESA=SPACE),
+        document(entity("Ida O’Neil", "person", organizations=["ESA"])),
+    )[0].summarize()
+    assert (ida.aliases, ida.organizations) == (["Ida"], [SPACE])

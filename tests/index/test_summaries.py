@@ -54,6 +54,7 @@ def define(head, attr, kind="alias", label="organization"):
     ("phrase", "short", "long"),
     [
         ("the World Food Programme", "WFP", "World Food Programme"),
+        ("the United Nations", "UN", "United Nations"),
         ("the US Department of Justice", "DOJ", "Department of Justice"),
         ("American Automobile Association", "AAA", "American Automobile Association"),
         ("simple platform as a service", "PaaS", "platform as a service"),

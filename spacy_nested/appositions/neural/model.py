@@ -77,7 +77,7 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[Tensor, Cal
     joined = model.ops.xp.concatenate([array for array in arrays if len(array)])
     if listens and not is_train and not joined.any():
         raise PipelineError(
-            "appositions listens to a `tok2vec` or `transformer` component that has not run. Put "
+            "appositions listens to an `encoder`, `tok2vec` or `transformer` that has not run. Put "
             "that component before it, and do not disable or exclude it."
         )
     vectors = xp2torch(joined, requires_grad=is_train)

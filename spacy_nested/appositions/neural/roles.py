@@ -15,6 +15,7 @@ from spacy_nested.appositions.syntax.analysis import Analysis
 from spacy_nested.appositions.syntax.arrays import Array, RowRange
 from spacy_nested.appositions.syntax.labels import EntityType, entity_of
 from spacy_nested.appositions.syntax.mentions import ScoredSpans, pack, unpack
+from spacy_nested.english.apposition_words import OUTSIDERS
 from spacy_nested.english.name_words import POSSESSIVES
 
 MAX_POINTED_LENGTH = 12
@@ -48,19 +49,20 @@ def add_roles(
         for chain, attr, (role, organization) in zip(chains, attrs, ranges, strict=True):
             if attr[0] <= role[0] < role[1] <= attr[1]:
                 chain.roles[attr] = tuple(role)
+            is_role = attr in chain.roles
+            if not OUTSIDERS.isdisjoint(analysis.tokens.words(*(role if is_role else attr))):
+                continue
             # A body is named beside a role, and is never all of the description.
             if (
                 attr[0] <= organization[0] < organization[1] <= attr[1]
                 and tuple(organization) != attr
             ):
-                is_first = attr in chain.roles and organization[1] <= role[0]
+                is_first = is_role and organization[1] <= role[0]
                 limits = (attr[0], role[0]) if is_first else (max(attr[0], role[1]), attr[1])
                 body = fit_mention(mentions, organization, limits)
                 if not _is_person(analysis, mentions, body):
                     chain.organizations[attr] = body
-            elif attr in chain.roles and (
-                owner := _find_owner(analysis, mentions, attr[0], role[0])
-            ):
+            elif is_role and (owner := _find_owner(analysis, mentions, attr[0], role[0])):
                 chain.organizations[attr] = owner
 
 
