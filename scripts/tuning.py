@@ -30,7 +30,7 @@ _ACCURATE: dict[str, Any] = {
     | {"uner": 0.6, "wikigold": 0.8, "lists": 1.5, "honorifics": 0.6},
 }
 _FAST: dict[str, Any] = {
-    "steps": 1800,
+    "steps": 3600,
     "batch_tokens": 2000,
     "rate": 1.5e-3,
     "swapped_share": 0.3,
