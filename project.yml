@@ -30,7 +30,7 @@ vars:
   text: text
   teacher: training/${vars.corpus}/pipeline
   # For `bundle`, which also takes `steps`. `small` starts `fast`, and `drafts` holds its labels.
-  # `limit` keeps that many documents of each source, for a trial.
+  # `limit` keeps that many documents of each source but GUM, for a trial.
   small: spacy_nested/bundled/pipeline
   drafts: assets/drafts
   bundle_student: intfloat/e5-small-v2

@@ -14,7 +14,7 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 @app.command()
 @reporting_errors()
 def gather(corpora: Path, work: Path, limit: int = 0) -> None:
-    """Convert every source, or only the first LIMIT documents of each."""
+    """Convert every source, or only the first LIMIT documents of each but GUM."""
     sources.gather(corpora, work / "sources", limit or None)
 
 

@@ -55,7 +55,8 @@ def gather(corpora: Path, output: Path, limit: int | None = None) -> None:
         "wordnet": lambda *given: map(_make_doc, open_text.wordnet_passages(*given)),
     }
     for name, read in readers.items():
-        docs = list(read(corpora, random.Random(0)))[:limit]
+        # Stored parses number their tags by all of GUM's.
+        docs = list(read(corpora, random.Random(0)))[: None if name == "gum" else limit]
         DocBin(docs=docs).to_disk(output / f"{name}.spacy")
         print(f"{name}: {len(docs):,} documents, {sum(map(len, docs)):,} tokens")
 
