@@ -1,4 +1,4 @@
-"""The last steps for a bundled `appositions`: its confidences, its threshold and its table."""
+"""The last steps for a bundled `appositions`: its confidences and its table."""
 
 import random
 from collections import defaultdict
@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import spacy
 from spacy.language import Language
-from spacy.scorer import PRFScore
 from spacy.tokens import Doc, DocBin, Span
 from spacy.training import Example
 from spacy.training.loop import create_train_batches
@@ -20,19 +19,16 @@ from spacy_nested.annotations import (
     Apposition,
     get_appositions,
     get_mentions,
-    get_name,
     get_near_misses,
     set_appositions,
     set_mentions,
 )
-from spacy_nested.scoring.metrics import apposition_pairs, bounds_of
 from spacy_nested.training.held_out import DOWNSTREAM
 from spacy_nested.training.readers.corpus import read_corpus, unannotated
 
 CONFIG = Path(__file__).parents[1] / "configs" / "appositions.cfg"
 STOCK = "en_core_web_sm"
 _KEY = "sc"
-_THRESHOLDS = np.arange(25, 56, 5) / 100
 _TABLE_STEPS = 600
 
 
@@ -47,16 +43,7 @@ def calibrate_appositions(nlp: Language, sources_path: Path) -> dict[str, float]
         for name in ("news", "gum")
     )
     unparsed = [Example(without_parse(each.predicted), each.reference) for each in (*news, *gum)]
-    weights = component.calibrate([*news, *gum, *unparsed])
-    scores = [
-        (score_news(component, news, threshold) + score_gum(component, gum, threshold)).fscore
-        for threshold in _THRESHOLDS.tolist()
-    ]
-    # A few hundred pairs make a jagged curve.
-    smooth = np.convolve(scores, (1, 2, 1), mode="valid")
-    threshold = float(_THRESHOLDS[1 + smooth.argmax()])
-    component.cfg["threshold"] = nlp.get_pipe_config("appositions")["threshold"] = threshold
-    return weights | {"threshold": threshold}
+    return component.calibrate([*news, *gum, *unparsed])
 
 
 def predict_upstream(nlp: Language, golds: Iterable[Doc]) -> list[Example]:
@@ -82,30 +69,6 @@ def annotate(component: Any, examples: Sequence[Example], **settings: Any) -> No
     component.cfg.update(settings)
     list(component.pipe(example.predicted for example in examples))
     component.cfg.update(before)
-
-
-def score_news(component: Any, examples: Sequence[Example], threshold: float) -> PRFScore:
-    """The news labels mark a named HEAD by its bare name."""
-    annotate(component, examples, threshold=threshold, titles=True)
-    score = PRFScore()
-    for example in examples:
-        found = {
-            (bounds_of(get_name(each.head) or each.head), bounds_of(attr))
-            for each in get_appositions(example.predicted)
-            for attr in each.attrs
-        }
-        score.score_set(found, apposition_pairs(example.reference))
-    return score
-
-
-def score_gum(component: Any, examples: Sequence[Example], threshold: float) -> PRFScore:
-    """GUM links no titles, and does not say which phrase is the HEAD."""
-    annotate(component, examples, threshold=threshold, titles=False)
-    score = PRFScore()
-    for example in examples:
-        docs = example.predicted, example.reference
-        score.score_set(*(set(map(frozenset, apposition_pairs(doc))) for doc in docs))
-    return score
 
 
 def train_table(nlp: Language, sources_path: Path, steps: int | None = None) -> None:

@@ -22,7 +22,7 @@ from spacy_nested.encoders.torch_bridge import module_of
 
 _DEPTH = 8
 _ACCURATE: dict[str, Any] = {
-    "steps": 1500,
+    "steps": 4000,
     "batch_tokens": 500,
     "rate": 2e-4,
     "swapped_share": 0.2,

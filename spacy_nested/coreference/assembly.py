@@ -14,7 +14,7 @@ from spacy_nested.coreference.evidence.table import MentionTable
 from spacy_nested.coreference.linking import link, measure_agreement
 from spacy_nested.coreference.network import Antecedents
 from spacy_nested.english.apposition_words import is_plural
-from spacy_nested.english.name_words import FUNCTION_WORDS
+from spacy_nested.english.name_words import FUNCTION_WORDS, POSSESSIVES
 
 _DESCRIBING_KINDS = ("description", "title", "age")
 
@@ -61,6 +61,15 @@ def assemble(
     return entities
 
 
+def _find_whole(finder: MentionFinder, phrase: Span) -> int | None:
+    """The phrase's mention, which is never its owner: "the club's" in "the club's coach"."""
+    if (found := finder.find(phrase.start, phrase.end)) is None:
+        return None
+    end = finder.mentions[found].end
+    edge = phrase.doc[end - 1 : min(end + 1, phrase.end - 1)]
+    return None if any(token.text in POSSESSIVES for token in edge) else found
+
+
 def _is_for_several(role: Span) -> bool:
     """As "heads of state" is, and "head of operations" is not."""
     nouns = list(takewhile(lambda token: token.lower_ not in FUNCTION_WORDS, role))
@@ -77,7 +86,7 @@ def _read_attrs(
     finder = MentionFinder.of(table, mentions, index)
     found = []
     for apposition in appositions:
-        if (head := finder.find(apposition.head.start, apposition.head.end)) is None:
+        if (head := _find_whole(finder, apposition.head)) is None:
             continue
         is_one_person = table.is_named[finder.first_row + head] and (
             table.labels[finder.first_row + head] == "person"
@@ -87,7 +96,7 @@ def _read_attrs(
         ):
             if is_one_person and kind == "description" and role and _is_for_several(role):
                 continue
-            row = finder.find(attr.start, attr.end) if kind in JOINING_KINDS else None
+            row = _find_whole(finder, attr) if kind in JOINING_KINDS else None
             found.append(
                 (
                     finder.first_row + head,

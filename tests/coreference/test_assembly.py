@@ -63,6 +63,11 @@ def test_an_owner_stays_out_of_the_entity_of_what_it_owns():
     assert chains(resolve(line, {(2, 1): 0.9}, apposed)) == [["Her aide", "Li"], ["Her"]]
 
 
+def test_a_description_that_is_no_mention_does_not_join_its_owner():
+    doc = resolve("[-:org The club 's ] coach [- <Li> ]", {}, [(4, 5, 0, 4, "description")])
+    assert chains(doc) == [["The club 's"], ["Li"]]
+
+
 def test_a_name_is_the_same_without_its_accents():
     assert len(chains(resolve("[- <José Núñez> ] left . [- <Nunez> ] wept", {}))) == 1
 
