@@ -12,6 +12,7 @@ from pathlib import Path
 from spacy.scorer import PRFScore
 from spacy.tokens import Doc
 
+from spacy_nested.extraction.components import find_idle_components
 from spacy_nested.formats import read_docs
 from spacy_nested.loading import load_pipeline
 from spacy_nested.scoring.prediction import predict
@@ -47,7 +48,7 @@ def main() -> None:
     parser.add_argument("--model", help="the bundled pipeline by default")
     options = parser.parse_args()
     nlp, golds = load_pipeline(options.model), list(read_docs(options.data))
-    nlp.select_pipes(enable="nested_mentions")
+    nlp.select_pipes(disable=find_idle_components(nlp, []))
 
     def report(title: str, predicted: list[Doc]) -> None:
         score = PRFScore()

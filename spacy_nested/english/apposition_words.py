@@ -41,8 +41,10 @@ TALLY_VERBS = words("carded polled score scored scores scoring")
 
 
 PAST_MODIFIERS = words("ex ex- former retired")
-# These people hold no post in the body that is named beside them.
+# These people hold no post in whatever is named beside them.
 OUTSIDERS = words("client critic customer enemy fan foe opponent rival supporter victim")
+OUTSIDERS |= words("aunt brother cousin daughter father friend husband mother nephew niece sister")
+OUTSIDERS |= words("son uncle widow wife")
 _LEADING_AGE = re.compile(
     r"(?:(?:an?|the|his|her|their) )?(\d{1,3})[- ]year[- ]old\b", re.IGNORECASE
 )

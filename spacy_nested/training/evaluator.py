@@ -10,7 +10,7 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from spacy_nested.annotations import has_appositions, has_entities, is_companion
+from spacy_nested.annotations import get_appositions, has_appositions, has_entities, is_companion
 from spacy_nested.errors import InputError, PipelineError
 from spacy_nested.formats import reviewed_docs, skipped_gold
 from spacy_nested.formats.tally import listed
@@ -60,9 +60,17 @@ class Evaluator:
         return cls(reviewed_docs(docs) or docs)
 
     def evaluate(self, nlp: Language) -> Evaluation:
-        """Scores every task that the pipeline and the gold share. May enable `coreference`."""
+        """Scores every task that the pipeline and the gold share.
+
+        May enable `coreference`, and turn off learned titles, which most corpora do not link.
+        """
         if "coreference" in nlp.disabled and any(map(has_entities, self.golds)):
             nlp.enable_pipe("coreference")
+        found = (each for gold in self.golds for each in get_appositions(gold))
+        if not any("title" in each.kinds for each in found):
+            for _, component in nlp.pipeline:
+                if (settings := getattr(component, "cfg", {})).get("system") == "neural":
+                    settings["titles"] = False
         return self._score(nlp)
 
     def _score(self, nlp: Language) -> Evaluation:

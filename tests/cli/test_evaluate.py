@@ -7,6 +7,8 @@ from spacy.tokens import DocBin
 from spacy.training import Example
 from typer.testing import CliRunner
 
+from spacy_nested import Apposition
+from spacy_nested.annotations import set_appositions
 from spacy_nested.cli import app
 from spacy_nested.formats import doc_to_json
 from tests.bracketed import bracketed
@@ -207,3 +209,12 @@ def test_a_wrong_call_gets_one_message_and_leaves_the_output_alone(
     assert (result.exit_code, result.stdout) == (status, "")
     assert message in result.stderr
     assert (tmp_path / "metrics.json").read_text() == "old"
+
+
+@pytest.mark.parametrize("has_titles", [False, True])
+def test_titles_are_scored_only_where_the_gold_links_them(evaluate, has_titles):
+    doc = spacy.blank("en")("Senator Ida Holm met Jon Vik, a baker.")
+    title = Apposition(doc[1:3], [doc[:1]], ["title"])
+    set_appositions(doc, [title] * has_titles + [Apposition(doc[4:6], [doc[7:9]])])
+    _, metrics = evaluate("accurate", [doc], name="gold.spacy")
+    assert metrics["appositions_predicted"] == 1 + has_titles
