@@ -22,6 +22,7 @@ from spacy_nested.coreference.evidence.features import (
 )
 from spacy_nested.coreference.evidence.table import MentionTable
 from spacy_nested.coreference.task import Item, Verdict
+from spacy_nested.encoders.dropout import Dropout
 from spacy_nested.encoders.torch_bridge import beside
 
 # Finite, so that a row with nothing in it has a gradient of 0 and not NaN.
@@ -72,7 +73,7 @@ class AntecedentRanker(nn.Module):
         self.kept, self.coarse_width = kept, pair_width // 2
         self.tokens = nn.Linear(3 * width, hidden_width)
         self.mention_features = FeatureSum(columns.N_MENTION_FEATURES, hidden_width, 3.0)
-        self.mention = nn.Sequential(nn.LayerNorm(hidden_width), nn.GELU(), nn.Dropout(dropout))
+        self.mention = nn.Sequential(nn.LayerNorm(hidden_width), nn.GELU(), Dropout(dropout))
         # In each role a mention has a coarse vector, a fine one to multiply and one to add.
         self.as_anaphor = nn.Linear(hidden_width, self.coarse_width + 2 * pair_width)
         self.as_antecedent = nn.Linear(hidden_width, self.coarse_width + 2 * pair_width)
@@ -81,7 +82,7 @@ class AntecedentRanker(nn.Module):
         self.product = nn.Linear(pair_width, pair_width)
         self.fine = nn.Sequential(
             nn.ReLU(),
-            nn.Dropout(dropout),
+            Dropout(dropout),
             nn.Linear(pair_width, pair_width // 2),
             nn.ReLU(),
             nn.Linear(pair_width // 2, 1),

@@ -5,8 +5,9 @@ from functools import partial
 
 import numpy as np
 from torch import Tensor, nn
-from torch.nn.functional import dropout, embedding_bag, gelu, scaled_dot_product_attention
+from torch.nn.functional import embedding_bag, gelu, scaled_dot_product_attention
 
+from spacy_nested.encoders.dropout import dropout
 from spacy_nested.encoders.pieces import N_FORMS, Pieces
 from spacy_nested.encoders.torch_bridge import beside
 from spacy_nested.hypergraph.ranges import unroll

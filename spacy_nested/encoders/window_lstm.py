@@ -15,6 +15,7 @@ from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, embedding_bag
 
 from spacy_nested.encoders import words as features
+from spacy_nested.encoders.dropout import Dropout
 from spacy_nested.encoders.layout import N_GAPS, SPACE, read_layout
 from spacy_nested.encoders.sharing import recall, remember
 from spacy_nested.encoders.torch_bridge import (
@@ -136,7 +137,7 @@ class WindowLSTM(nn.Module):
             WindowLayer(width if level else embed_width, width) for level in range(depth)
         )
         self.guess = NeighbourGuess(width, min(rows, _GUESS_CLASSES))
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
 
     def forward(self, words: HashedWords, static: Tensor | None) -> tuple[Tensor, Tensor | None]:
         """(tokens, width), with zeros for white space, and in training the encoder's own loss."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate, filterfalse, pairwise
 from math import nan
 
+from spacy.attrs import ORTH
 from spacy.tokens import Doc
 from spacy.training import Example
 
@@ -139,4 +140,5 @@ def _gaps(mention: Mention) -> int:
 
 def _edges(doc: Doc) -> list[int]:
     """Where each token starts, and the last ends, in characters that are not white space."""
-    return list(accumulate((len("".join(token.text.split())) for token in doc), initial=0))
+    words = map(doc.vocab.strings.__getitem__, doc.to_array(ORTH).tolist())
+    return list(accumulate((len("".join(word.split())) for word in words), initial=0))

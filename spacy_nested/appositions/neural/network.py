@@ -16,6 +16,7 @@ from spacy_nested.appositions.neural.features import PairInputs, RowInputs
 from spacy_nested.appositions.neural.items import Item, join_items
 from spacy_nested.appositions.neural.targets import UNKNOWN
 from spacy_nested.appositions.syntax.arrays import Array
+from spacy_nested.encoders.dropout import Dropout
 from spacy_nested.encoders.torch_bridge import beside
 from spacy_nested.hypergraph.ranges import unroll
 
@@ -69,7 +70,7 @@ class PairNetwork(nn.Module):
 
     def __init__(self, token_width: int, width: int, dropout: float):
         super().__init__()
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         self.project = nn.Sequential(nn.LayerNorm(token_width), nn.Linear(token_width, width))
         self.traits = nn.Linear(features.TRAIT_BITS, width, bias=False)
         self.paragraph_break = nn.Parameter(torch.zeros(1, width))

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from spacy_nested.annotations import KINDS
+from spacy_nested.encoders.dropout import Dropout
 from spacy_nested.encoders.torch_bridge import beside
 from spacy_nested.hypergraph.ranges import Ints
 from spacy_nested.mentions.models.pointers import N_DISTANCES, SpanTokens, bucket, point, rows_of
@@ -37,7 +38,7 @@ class SpanScorer(nn.Module):
         self.places = nn.Parameter(torch.zeros(2 * N_DISTANCES, _POINTER_WIDTH))
         self.inside = nn.Linear(width, hidden_width, bias=False)
         self.hidden = nn.Linear(hidden_width, hidden_width)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         self.output = nn.Linear(hidden_width, 1 + len(KINDS) + n_labels)
         nn.init.constant_(self.output.bias, -2.0)
 

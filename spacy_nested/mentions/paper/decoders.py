@@ -12,6 +12,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from spacy_nested.encoders.dropout import Dropout
 from spacy_nested.hypergraph.ranges import Ints, unroll
 from spacy_nested.hypergraph.typed import OUTSIDE
 
@@ -69,7 +70,7 @@ class RecurrentDecoder(Decoder):
         self.tail_gates = nn.Embedding(n_nodes, 4 * hidden_width)
         nn.init.normal_(self.tail_gates.weight, std=0.5)
         self.memory_gates = nn.Linear(hidden_width, 4 * hidden_width, bias=False)
-        self.output = nn.Sequential(nn.Dropout(dropout), nn.Linear(hidden_width, n_nodes))
+        self.output = nn.Sequential(Dropout(dropout), nn.Linear(hidden_width, n_nodes))
 
     def read(self, tokens: Tensor) -> Tensor:
         return self.token_gates(tokens)
@@ -97,7 +98,7 @@ class TokenScorer(nn.Module):
     def __init__(self, width: int, hidden_width: int, n_nodes: int, dropout: float):
         super().__init__()
         self.lstm = nn.LSTM(width, hidden_width)
-        self.output = nn.Sequential(nn.Dropout(dropout), nn.Linear(hidden_width, n_nodes))
+        self.output = nn.Sequential(Dropout(dropout), nn.Linear(hidden_width, n_nodes))
 
     def forward(self, tokens: Tensor) -> Tensor:
         return self.output(self.lstm(tokens)[0])
