@@ -33,13 +33,15 @@ def calibrate(pipeline: str, dev: Path, output: Path, component: str = "nested_m
             "Name one with --component."
         )
     golds = [doc for doc in read_corpus(dev, nlp) if pipe.key in doc.spans]
+    with nlp.select_pipes(disable=nlp.pipe_names[nlp.pipe_names.index(component) :]):
+        examples = list(predict(nlp, golds, gold_tokens=False))
     trained = {name: weights.clone() for name, weights in layers.state_dict().items()}
 
     @torch.no_grad()
     def error_at(temperature: float) -> float:
         # The temperature goes into the weights, so the saved model needs no setting for it.
         layers.load_state_dict({name: weights / temperature for name, weights in trained.items()})
-        examples = list(predict(nlp, golds, gold_tokens=False))
+        list(pipe.pipe(example.predicted for example in examples))
         error = evaluate_mentions(examples, pipe.key)[f"spans_{pipe.key}_ece"] if golds else None
         return float("inf") if error is None else error
 

@@ -73,7 +73,8 @@ class Evaluator:
                     settings["titles"] = False
         return self._score(nlp)
 
-    def _score(self, nlp: Language) -> Evaluation:
+    def _score(self, nlp: Language, docs: Sequence[Doc] = ()) -> Evaluation:
+        """`docs` stand in for the gold's bare text, if earlier components have read it."""
         components = mention_components(nlp)
         factories = {nlp.get_pipe_meta(name).factory for name in nlp.pipe_names}
         key, gold_key = self._keys(nlp)
@@ -90,7 +91,10 @@ class Evaluator:
             )
         # Renaming labels changes the references, and another pipeline may need them next.
         golds = [gold.copy() for gold in self.golds]
-        examples = list(predict(nlp, golds, gold_tokens=self.gold_tokens))
+        if docs:
+            examples = list(map(Example, nlp.pipe(docs), golds))
+        else:
+            examples = list(predict(nlp, golds, gold_tokens=self.gold_tokens))
         evaluation = Evaluation(examples, key if has_mentions else None)
         if has_mentions:
             annotated = self._annotated(examples, gold_key, key)
@@ -108,19 +112,20 @@ class Evaluator:
         return evaluation
 
     def sweep(self, nlp: Language) -> dict[str, dict[str, float]]:
-        """The scores for mentions at each threshold. Each predicts anew, so all are exact."""
+        """The scores for mentions at each threshold. Each is decoded anew, so all are exact."""
         key, _ = self._keys(nlp)
         name = mention_components(nlp).get(key)
         settings = getattr(nlp.get_pipe(name), "cfg", {}) if name else {}
         if (own := settings.get("threshold")) is None:
             raise PipelineError("--sweep needs a nested_mentions or spancat with a threshold.")
         quiet, rows = replace(self, warn=lambda message: None), {}
-        later = nlp.pipe_names[nlp.pipe_names.index(str(name)) + 1 :]
+        with nlp.select_pipes(disable=nlp.pipe_names[nlp.pipe_names.index(str(name)) :]):
+            docs = [e.predicted for e in predict(nlp, self.golds, gold_tokens=self.gold_tokens)]
         try:
-            with nlp.select_pipes(disable=later):
+            with nlp.select_pipes(enable=name):
                 for threshold in sorted({own, *THRESHOLDS}):
                     settings["threshold"] = threshold
-                    metrics = quiet._score(nlp).metrics
+                    metrics = quiet._score(nlp, docs).metrics
                     rows[f"{threshold:g}"] = {x: metrics[f"spans_{key}_{x}"] for x in "prf"}
         finally:
             settings["threshold"] = own
