@@ -2,19 +2,18 @@
 
 from collections.abc import Callable
 from functools import partial
-from itertools import accumulate
 from typing import Any, cast
 
 import torch
 from spacy.tokens import Doc
 from spacy.util import registry
-from thinc.api import Model, torch2xp, xp2torch
+from thinc.api import Model
 from thinc.types import Floats2d
 
 from spacy_nested.coreference.evidence.table import MentionTable
 from spacy_nested.coreference.network import AntecedentRanker, Antecedents
 from spacy_nested.coreference.task import Item
-from spacy_nested.encoders.sublayer import has_listener
+from spacy_nested.encoders.sublayer import initialize_tok2vec, token_vectors
 from spacy_nested.encoders.torch_bridge import ArrayShim, module_of
 from spacy_nested.errors import PipelineError
 
@@ -67,10 +66,7 @@ def reset_network(model: Model, width: int) -> None:
 
 
 def _init(model: Model, X: list[Doc] | None = None, Y: Any = None) -> None:
-    tok2vec = model.get_ref("tok2vec")
-    tok2vec.initialize(X=X)
-    # A transformer's width shows only in its output.
-    reset_network(model, tok2vec.predict(X)[0].shape[1])
+    reset_network(model, initialize_tok2vec(model, X))
 
 
 def _forward(
@@ -78,26 +74,9 @@ def _forward(
 ) -> tuple[Antecedents | float, Callable]:
     docs, task = inputs
     network = cast(AntecedentRanker, module_of(model.shims[0], training=is_train))
-    # A transformer gives an empty document no width. Only a listener must be shown every Doc.
-    docs = docs if has_listener(model) else [doc for doc in docs if len(doc)]
-    arrays, backprop_tok2vec = model.get_ref("tok2vec")(docs, is_train)
-    arrays = [array for array in arrays if len(array)]
-    joined = arrays[0] if len(arrays) == 1 else model.ops.xp.concatenate(arrays)
-    vectors = xp2torch(model.ops.as_contig(joined), requires_grad=is_train)
+    vectors, backprop = token_vectors(model, docs, "coreference", is_train)
     with torch.set_grad_enabled(is_train):
         if isinstance(task, MentionTable):
-            if has_listener(model) and not vectors.any():
-                raise PipelineError(
-                    "coreference listens to an `encoder`, `tok2vec` or `transformer` that has not "
-                    "run. Put that component before it, and do not disable or exclude it."
-                )
-            return network.rank(vectors, task), backprop_tok2vec
+            return network.rank(vectors, task), backprop
         loss = network.loss(vectors, task)
-
-    def backprop(d_loss: float) -> Any:
-        (loss * d_loss).backward()
-        d_vectors = torch2xp(cast(torch.Tensor, vectors.grad), ops=model.ops)
-        cuts = list(accumulate(map(len, docs[:-1])))
-        return backprop_tok2vec(model.ops.xp.split(d_vectors, cuts))
-
-    return loss.item(), backprop
+    return loss.item(), lambda d_loss: backprop(loss * d_loss)

@@ -188,13 +188,17 @@ def quantize(model: Model) -> int:
     """Round every pretrained encoder inside `model` to int8, and return how many there are."""
     shims = find_encoders(model)
     for shim in shims:
-        weights = to_floats(shim.weights())
-        for name, array in list(weights.items()):
-            if name == "pieces.weight" or (name.startswith("blocks.") and array.ndim == 2):
-                levels = TABLE_LEVELS if name == "pieces.weight" else PRODUCT_LEVELS
-                weights[name], weights[name + SCALES] = round_rows(array, levels)
-        shim.load(cast(Shape, shim.shape), shim.tokenizer_json, weights)
+        shim.load(cast(Shape, shim.shape), shim.tokenizer_json, round_encoder(shim.weights()))
     return len(shims)
+
+
+def round_encoder(saved: Weights) -> Weights:
+    weights = to_floats(saved)
+    for name, array in list(weights.items()):
+        if name == "pieces.weight" or (name.startswith("blocks.") and array.ndim == 2):
+            levels = TABLE_LEVELS if name == "pieces.weight" else PRODUCT_LEVELS
+            weights[name], weights[name + SCALES] = round_rows(array, levels)
+    return weights
 
 
 def _init(width: int | None, depth: int | None, model: Model, X: Any = None, Y: Any = None) -> None:

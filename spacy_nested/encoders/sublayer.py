@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from itertools import accumulate
-from typing import cast
+from typing import Any, cast
 
 import torch
 from spacy.tokens import Doc
@@ -25,38 +25,30 @@ def initialize_tok2vec(model: Model, docs: list[Doc] | None) -> int:
     return tok2vec.predict(docs)[0].shape[1]
 
 
-def token_vectors(model: Model, docs: list[Doc], component: str) -> torch.Tensor:
-    """A row for each token of the Docs laid end to end. They must not all be empty."""
-    vectors, _ = _run(model, docs, is_train=False)
-    if has_listener(model) and not (vectors[:_PROBE_TOKENS].any() or vectors.any()):
+def token_vectors(
+    model: Model, docs: list[Doc], component: str, is_train: bool = False
+) -> tuple[torch.Tensor, Callable[[torch.Tensor], Any]]:
+    """A row for each token of the Docs laid end to end, which must not all be empty.
+
+    The function backpropagates a loss computed from them, through its network and the `tok2vec`.
+    """
+    listens = has_listener(model)
+    # A transformer gives an empty document no width. Only a listener must be shown every Doc.
+    docs = docs if listens else [doc for doc in docs if len(doc)]
+    arrays, backprop_tok2vec = model.get_ref("tok2vec")(docs, is_train)
+    arrays = [array for array in arrays if len(array)]
+    joined = arrays[0] if len(arrays) == 1 else model.ops.xp.concatenate(arrays)
+    vectors = xp2torch(model.ops.as_contig(joined), requires_grad=is_train)
+    if listens and not is_train and not (vectors[:_PROBE_TOKENS].any() or vectors.any()):
         raise PipelineError(
             f"{component} listens to an `encoder`, `tok2vec` or `transformer` that has "
             "not run. Put that component before it, and do not disable or exclude it."
         )
-    return vectors
 
-
-def backpropagate_loss(
-    model: Model, docs: list[Doc], loss_of: Callable[[torch.Tensor], torch.Tensor]
-) -> float:
-    """Add the gradient of `loss_of(token vectors)` to its network and to the `tok2vec`."""
-    with torch.enable_grad():
-        vectors, backprop = _run(model, docs, is_train=True)
-        loss = loss_of(vectors)
+    def backprop(loss: torch.Tensor) -> Any:
         loss.backward()
-    d_vectors = torch2xp(cast(torch.Tensor, vectors.grad), ops=model.ops)
-    cuts = list(accumulate(map(len, _shown(model, docs)[:-1])))
-    backprop(model.ops.xp.split(d_vectors, cuts))
-    return loss.item()
+        d_vectors = torch2xp(cast(torch.Tensor, vectors.grad), ops=model.ops)
+        cuts = list(accumulate(map(len, docs[:-1])))
+        return backprop_tok2vec(model.ops.xp.split(d_vectors, cuts))
 
-
-def _shown(model: Model, docs: list[Doc]) -> list[Doc]:
-    # A transformer gives an empty document no width. Only a listener must be shown every Doc.
-    return docs if has_listener(model) else [doc for doc in docs if len(doc)]
-
-
-def _run(model: Model, docs: list[Doc], *, is_train: bool) -> tuple[torch.Tensor, Callable]:
-    arrays, backprop = model.get_ref("tok2vec")(_shown(model, docs), is_train)
-    arrays = [array for array in arrays if len(array)]
-    joined = arrays[0] if len(arrays) == 1 else model.ops.xp.concatenate(arrays)
-    return xp2torch(model.ops.as_contig(joined), requires_grad=is_train), backprop
+    return vectors, backprop

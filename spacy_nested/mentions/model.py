@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 from thinc.api import Model
 from thinc.types import Floats2d
 
-from spacy_nested.encoders.sublayer import backpropagate_loss, initialize_tok2vec, token_vectors
+from spacy_nested.encoders.sublayer import initialize_tok2vec, token_vectors
 from spacy_nested.encoders.torch_bridge import ArrayShim, beside, module_of
 from spacy_nested.errors import PipelineError
 from spacy_nested.mentions.network import MentionNetwork, NetworkFactory
@@ -67,19 +67,18 @@ def resize_network(model: Model, n_labels: int, traits: Set[str] = frozenset()) 
     model.shims[:] = [resized]
 
 
+@torch.enable_grad()
 def backpropagate(model: Model, batch: Batch, gold: SpanTable) -> float:
     """Add the gradient of the loss to the network and its `tok2vec`, and return the loss.
 
     Which spans the loss scores depends on the gold, so it cannot follow a plain forward pass.
     """
     network = cast(MentionNetwork, module_of(model.shims[0], training=True))
-
-    def loss_of(vectors: torch.Tensor) -> torch.Tensor:
-        tokens = _visible_rows(vectors, batch)
-        # A listener's source waits for a gradient, even from a batch with nothing to learn.
-        return network.loss(tokens, batch.lengths(), gold) if len(tokens) else tokens.sum()
-
-    return backpropagate_loss(model, batch.docs, loss_of)
+    vectors, backprop = token_vectors(model, batch.docs, "nested_mentions", is_train=True)
+    tokens = _visible_rows(vectors, batch)
+    # A listener's source waits for a gradient, even from a batch with nothing to learn.
+    backprop(loss := network.loss(tokens, batch.lengths(), gold) if len(tokens) else tokens.sum())
+    return loss.item()
 
 
 def _init(model: Model, X: list[Doc] | None = None, Y: Any = None) -> None:
@@ -90,7 +89,7 @@ def _init(model: Model, X: list[Doc] | None = None, Y: Any = None) -> None:
 @torch.no_grad()
 def _forward(model: Model, query: Query, is_train: bool) -> tuple[SpanTable, Callable]:
     batch, threshold, by_paragraph = query
-    tokens = _visible_rows(token_vectors(model, batch.docs, "nested_mentions"), batch)
+    tokens = _visible_rows(token_vectors(model, batch.docs, "nested_mentions")[0], batch)
     network = cast(MentionNetwork, module_of(model.shims[0]))
     lengths = batch.lengths(by_paragraph=by_paragraph)
     return network.score(tokens, lengths, threshold), _refuse_gradient

@@ -4,16 +4,15 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, cast
 
-import numpy
-import torch
 from spacy.tokens import Doc
 from spacy.util import registry
-from thinc.api import Model, torch2xp, xp2torch
+from thinc.api import Model
 from thinc.types import Floats2d
 from torch import Tensor
 
 from spacy_nested.appositions.neural.network import PairNetwork
 from spacy_nested.appositions.systems.log_linear import build_log_linear
+from spacy_nested.encoders.sublayer import initialize_tok2vec, token_vectors
 from spacy_nested.encoders.torch_bridge import ArrayShim, module_of
 from spacy_nested.errors import PipelineError
 
@@ -63,29 +62,8 @@ def make_network(model: Model, token_width: int) -> None:
 
 
 def _init(model: Model, X: list[Doc] | None = None, Y: Any = None) -> None:
-    tok2vec = model.get_ref("tok2vec")
-    tok2vec.initialize(X=X)
-    # A transformer's width shows only in its output.
-    make_network(model, tok2vec.predict(X)[0].shape[1])
+    make_network(model, initialize_tok2vec(model, X))
 
 
 def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[Tensor, Callable]:
-    listens = any(hasattr(node, "upstream_name") for node in model.walk())
-    # A transformer gives an empty document no width. Only a listener must be shown every Doc.
-    docs = docs if listens else [doc for doc in docs if len(doc)]
-    arrays, backprop_tok2vec = model.get_ref("tok2vec")(docs, is_train)
-    joined = model.ops.xp.concatenate([array for array in arrays if len(array)])
-    if listens and not is_train and not joined.any():
-        raise PipelineError(
-            "appositions listens to an `encoder`, `tok2vec` or `transformer` that has not run. Put "
-            "that component before it, and do not disable or exclude it."
-        )
-    vectors = xp2torch(joined, requires_grad=is_train)
-
-    def backprop(loss: Tensor) -> Any:
-        loss.backward()
-        d_vectors = torch2xp(cast(torch.Tensor, vectors.grad), ops=model.ops)
-        cuts = numpy.cumsum([len(doc) for doc in docs[:-1]], dtype=int).tolist()
-        return backprop_tok2vec(model.ops.xp.split(d_vectors, cuts))
-
-    return vectors, backprop
+    return token_vectors(model, docs, "appositions", is_train)
