@@ -29,18 +29,17 @@ vars:
   # For `distill`: a file or folder of plain text, and the pipeline that labels it.
   text: text
   teacher: training/${vars.corpus}/pipeline
-  # For `bundle`, which also takes `steps`. `small` starts `fast`, and `drafts` holds its labels.
-  # `limit` keeps that many documents of each source but GUM, for a trial.
+  # For `bundle`, which also takes `steps`. `small` starts `fast`, `silver` holds the teacher's
+  # labels, and `bundle_parser` adds to GUM's parses. For a trial, `limit` keeps that many
+  # documents of each source but GUM.
   small: spacy_nested/bundled/pipeline
-  drafts: assets/drafts
+  silver: assets/silver
+  bundle_teacher: FacebookAI/roberta-base
+  bundle_parser: accurate
   bundle_student: intfloat/e5-small-v2
   work: training/bundle
   bundled: spacy_nested/bundled
   limit: 0
-  # For `bundle-from-teacher`: a device of torch's, and where the teacher's labels go.
-  bundle_teacher: FacebookAI/roberta-large
-  device: cpu
-  silver: training/bundle/silver
 
 assets:
   - dest: ${vars.corpora}/gum/source.tar.gz
@@ -101,8 +100,7 @@ workflows:
   train: [convert, plan, run-plan, evaluate]
   fine-tune: [convert, plan-fine-tuning, run-plan, evaluate]
   distill: [convert, plan, label-text, train-student]
-  bundle: [bundle-data, bundle-tune, bundle-pack]
-  # The same by distillation from a large teacher, which needs a GPU.
+  bundle: [bundle-data, bundle-students, bundle-pack]
   bundle-from-teacher: [bundle-data, bundle-teacher, bundle-students, bundle-pack]
 
 commands:
@@ -195,42 +193,24 @@ commands:
     deps: [assets/news]
     outputs: ["${vars.work}/sources"]
 
-  - name: bundle-drafts
-    help: Have the small pipeline label what the corpora leave out. Needed only if a corpus changes
-    script:
-      - python -m scripts.bundle draft ${vars.work} ${vars.drafts} ${vars.small}
-    deps: ["${vars.work}/sources"]
-    outputs: ["${vars.drafts}"]
-
-  - name: bundle-tune
-    help: Train both encoders with their components, and then a tagger and a parser on each
-    script:
-      - >-
-        python -m scripts.bundle tune ${vars.work} ${vars.drafts} ${vars.small} accurate
-        --encoder ${vars.bundle_student} --steps ${vars.steps}
-      - python -m scripts.bundle tune ${vars.work} ${vars.drafts} ${vars.small} fast --steps ${vars.steps}
-      - python -m scripts.bundle parse ${vars.work} ${vars.drafts} accurate --steps ${vars.steps}
-      - python -m scripts.bundle parse ${vars.work} ${vars.drafts} fast --steps ${vars.steps}
-    deps: ["${vars.work}/sources", "${vars.drafts}"]
-    outputs: ["${vars.work}/students", "${vars.work}/syntax"]
-
   - name: bundle-teacher
-    help: Train the teacher, and have it label all the text
+    help: Train the teacher, and have it label all the text. Needed only if a corpus changes
     script:
       - >-
         python -m scripts.bundle teach ${vars.work} ${vars.silver} --encoder ${vars.bundle_teacher}
-        --device ${vars.device} --steps ${vars.steps}
+        --steps ${vars.steps}
     deps: ["${vars.work}/sources"]
     outputs: ["${vars.silver}"]
 
   - name: bundle-students
-    help: As bundle-tune, from the teacher's labels
+    help: Train both encoders with their components, and then a tagger and a parser on each
     script:
       - >-
-        python -m scripts.bundle learn ${vars.work} ${vars.silver} --encoder ${vars.bundle_student}
-        --device ${vars.device} --steps ${vars.steps}
-      - python -m scripts.bundle parse ${vars.work} ${vars.silver} accurate --steps ${vars.steps}
-      - python -m scripts.bundle parse ${vars.work} ${vars.silver} fast --steps ${vars.steps}
+        python -m scripts.bundle learn ${vars.work} ${vars.silver} ${vars.small} accurate
+        --encoder ${vars.bundle_student} --steps ${vars.steps}
+      - python -m scripts.bundle learn ${vars.work} ${vars.silver} ${vars.small} fast --steps ${vars.steps}
+      - python -m scripts.bundle parse ${vars.work} ${vars.bundle_parser} accurate --steps ${vars.steps}
+      - python -m scripts.bundle parse ${vars.work} ${vars.bundle_parser} fast --steps ${vars.steps}
     deps: ["${vars.work}/sources", "${vars.silver}"]
     outputs: ["${vars.work}/students", "${vars.work}/syntax"]
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import typer
 
-from scripts import drafts, packing, sources, students, syntax, teacher, tuning
+from scripts import packing, sources, students, syntax, teacher
 from scripts.models import load_small
 from spacy_nested.messages import reporting_errors
 
@@ -20,54 +20,39 @@ def gather(corpora: Path, work: Path, limit: int = 0) -> None:
 
 @app.command()
 @reporting_errors()
-def draft(work: Path, silver: Path, start: Path) -> None:
-    """Write the labels of the small pipeline START to SILVER."""
-    drafts.write_drafts(work / "sources", silver, load_small(start))
-
-
-@app.command()
-@reporting_errors()
-def tune(
+def teach(
     work: Path,
     silver: Path,
-    start: Path,
-    model: str,
-    encoder: str = students.STUDENT,
+    encoder: str = teacher.TEACHER,
     steps: int = 0,
+    source: list[str] | None = None,
 ) -> None:
-    """Train MODEL on gold and on the drafts in SILVER, or go on from its last checkpoint."""
-    student, output = (
-        tuning.choose_student(model, encoder, steps or None),
-        work / "students" / model,
-    )
-    tuning.tune(work / "sources", silver, output, student, load_small(start))
-
-
-@app.command()
-@reporting_errors()
-def teach(
-    work: Path, silver: Path, encoder: str = teacher.TEACHER, device: str = "cpu", steps: int = 0
-) -> None:
-    """Train the teacher, and write its labels to SILVER."""
-    teacher.teach(work / "sources", silver, encoder, device, steps or None)
+    """Train the teacher, or go on from its checkpoint, and write its labels to SILVER."""
+    trained = teacher.teach(work / "sources", work / "teacher", encoder, steps or None)
+    teacher.write_labels(trained, work / "sources", silver, source or sources.SOURCES)
 
 
 @app.command()
 @reporting_errors()
 def learn(
-    work: Path, silver: Path, encoder: str = students.STUDENT, device: str = "cpu", steps: int = 0
+    work: Path,
+    silver: Path,
+    start: Path,
+    model: str,
+    encoder: str = students.ENCODER,
+    steps: int = 0,
 ) -> None:
-    """Train both students on the labels in SILVER."""
-    chosen = students.choose_students(encoder, steps or None)
-    students.learn(work / "sources", silver, work / "students", chosen, device)
+    """Train MODEL on gold and on the labels in SILVER, or go on from its last checkpoint."""
+    student, output = students.STUDENTS[model](encoder), work / "students" / model
+    students.learn(work / "sources", silver, output, student, load_small(start), steps or None)
 
 
 @app.command()
 @reporting_errors()
-def parse(work: Path, silver: Path, model: str, steps: int = 0) -> None:
-    """Train a tagger and a parser on the vectors of the student MODEL."""
+def parse(work: Path, parser: str, model: str, steps: int = 0) -> None:
+    """Train a tagger and a parser on the vectors of MODEL, from GUM and from PARSER's parses."""
     student, output = work / "students" / model, work / "syntax" / model
-    syntax.train_syntax(student, work / "sources", silver, output, steps or None)
+    syntax.train_syntax(student, work / "sources", parser, output, steps or None)
 
 
 @app.command()

@@ -2,7 +2,7 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -62,13 +62,6 @@ def without_parse(doc: Doc) -> Doc:
 def _with_mentions(doc: Doc, source: Doc) -> Doc:
     set_mentions(doc, _KEY, get_mentions(source, _KEY, names=False), get_near_misses(source, _KEY))
     return doc
-
-
-def annotate(component: Any, examples: Sequence[Example], **settings: Any) -> None:
-    before = dict(component.cfg)
-    component.cfg.update(settings)
-    list(component.pipe(example.predicted for example in examples))
-    component.cfg.update(before)
 
 
 def train_table(nlp: Language, sources_path: Path, steps: int | None = None) -> None:

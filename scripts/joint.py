@@ -2,18 +2,18 @@
 
 import random
 import time
+import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.utils.data import DataLoader, IterableDataset
 
 from scripts.passages import WORD_TASKS, Passage
 from scripts.variation import NamePool, vary_case, vary_layout
@@ -26,18 +26,17 @@ from spacy_nested.formats.files import atomic_output
 _WARM_UP, _HEAD_RATE, _FORM_RATE = 0.05, 1e-3, 4e-4
 # The last share of training, in which a transformer computes as its int8 runtime will.
 _ROUNDED_SHARE = 0.25
-_CHECKPOINT_STEPS = 100
+_CHECKPOINT_STEPS, _WARMING_PASSES, _REPORTS = 100, 4, 10
 
 
 @dataclass(frozen=True, slots=True)
 class Schedule:
-    """It ends after `steps` or `seconds`, and the learning rate falls to zero by then.
+    """The learning rate falls to zero by the last of the `steps`.
 
     It goes on from `checkpoint`, if that exists. More `steps` then raise the rate again.
     """
 
     steps: int
-    seconds: float
     batch_tokens: int
     rate: float
     task_weights: Mapping[str, float]
@@ -45,11 +44,10 @@ class Schedule:
     layer_decay: float = 1.0
     swapped_share: float = 0.3
     for_int8: bool = False
-    workers: int = 3
     checkpoint: Path | None = None
 
 
-class Batches(IterableDataset):
+class Batches:
     def __init__(
         self, passages: Sequence[Passage], schedule: Schedule, pool: NamePool, read: Callable
     ):
@@ -90,11 +88,35 @@ class Batches(IterableDataset):
         return self.read(layout), visible, joined
 
 
-def train(
-    name: str, encoder: nn.Module, heads: nn.ModuleDict, batches: Batches, device: str
+def name_checkpoint(stem: Path, design: object, *folders: Path) -> Path:
+    """Another design or other data gives another name, so training then starts again."""
+    checksum = zlib.crc32(repr(design).encode())
+    for file in (file for folder in folders for file in sorted(folder.glob("*.*"))):
+        checksum = zlib.crc32(file.read_bytes(), checksum)
+    return stem.with_name(f"{stem.name}-{checksum:08x}.pt")
+
+
+def warm_heads(
+    encode: Callable[[Any], Tensor], heads: nn.ModuleDict, batches: Batches, count: int
 ) -> None:
+    """Fit the heads to the untrained encoder's vectors of `count` batches, which is cheap.
+
+    The encoder's first steps, which are dear, then follow gradients that mean something.
+    """
+    encoded = [
+        (spread(encode(inputs), visible), targets)
+        for inputs, visible, targets in islice(batches, count)
+    ]
+    optimizer = torch.optim.AdamW(heads.train().parameters(), _HEAD_RATE, fused=True)
+    for vectors, targets in random.choices(encoded, k=_WARMING_PASSES * count):
+        losses = _losses(heads, vectors, targets)
+        (_weigh(losses, batches.schedule) / batches.schedule.batch_tokens).backward()
+        _step(optimizer, heads)
+
+
+def train(name: str, encoder: nn.Module, heads: nn.ModuleDict, batches: Batches) -> None:
     schedule = batches.schedule
-    modules = nn.ModuleList([encoder, heads]).to(device).train()
+    modules = nn.ModuleList([encoder, heads]).train()
     groups = [*_encoder_groups(encoder, schedule), (list(heads.parameters()), _HEAD_RATE)]
     optimizer = torch.optim.AdamW(
         [{"params": weights, "peak": rate} for weights, rate in groups],
@@ -102,41 +124,48 @@ def train(
         weight_decay=0.03,
         fused=True,
     )
-    torch.set_float32_matmul_precision("high")
-    is_large = isinstance(encoder, Transformer) and not schedule.for_int8 and device != "cpu"
-    loader = DataLoader(batches, None, num_workers=schedule.workers, collate_fn=lambda x: x)
     totals: Counter[str] = Counter()
     started, reported = time.monotonic(), 0
     taken = _resume(schedule.checkpoint, modules, optimizer)
     steps = range(taken + 1, schedule.steps + 1)
-    for step, (inputs, visible, targets) in zip(steps, loader, strict=False):
-        done = max(step / schedule.steps, (time.monotonic() - started) / schedule.seconds)
+    for step, (inputs, visible, targets) in zip(steps, batches, strict=False):
+        done = step / schedule.steps
         for group in optimizer.param_groups:
             group["lr"] = group["peak"] * max(min(done / _WARM_UP, (1 - done) / (1 - _WARM_UP)), 0)
         is_rounded = schedule.for_int8 and done > 1 - _ROUNDED_SHARE
         with _as_int8(encoder) if is_rounded else nullcontext():
-            with torch.autocast("cuda", torch.bfloat16) if is_large else nullcontext():
-                vectors, loss = _encode(encoder, inputs, visible)
-            for task, (rows, items) in targets.items():
-                own = heads[task].loss(vectors.index_select(0, beside(vectors, rows)), items)
-                loss = loss + schedule.task_weights[task] * own
-                totals[task] += own.detach()
-                totals[f"{task} tokens"] += len(rows)
-            (loss / schedule.batch_tokens).backward()
-        if nn.utils.clip_grad_norm_(modules.parameters(), 1.0).isfinite():
-            optimizer.step()
-        optimizer.zero_grad()
-        if int(5 * done) > reported:
-            reported = int(5 * done)
+            vectors, loss = _encode(encoder, inputs, visible)
+            losses = _losses(heads, vectors, targets)
+            ((loss + _weigh(losses, schedule)) / schedule.batch_tokens).backward()
+        _step(optimizer, modules)
+        for task, own in losses.items():
+            totals.update({task: own.item(), f"{task} tokens": len(targets[task][0])})
+        if int(_REPORTS * done) > reported:
+            reported = int(_REPORTS * done)
             means = [f"{t} {totals[t] / totals[f'{t} tokens']:.4f}" for t in heads if t in totals]
             print(f"{name}, step {step}, {time.monotonic() - started:.0f} s:", *means, flush=True)
             totals.clear()
         if schedule.checkpoint and (done >= 1 or step % _CHECKPOINT_STEPS == 0):
             with atomic_output(schedule.checkpoint) as draft:
                 torch.save((step, modules.state_dict(), optimizer.state_dict()), draft)
-        if done >= 1:
-            break
     modules.eval()
+
+
+def _losses(heads: nn.ModuleDict, vectors: Tensor, targets: Mapping) -> dict[str, Tensor]:
+    return {
+        task: heads[task].loss(vectors.index_select(0, beside(vectors, rows)), items)
+        for task, (rows, items) in targets.items()
+    }
+
+
+def _weigh(losses: Mapping[str, Tensor], schedule: Schedule) -> Any:
+    return sum(schedule.task_weights[task] * loss for task, loss in losses.items())
+
+
+def _step(optimizer: torch.optim.Optimizer, modules: nn.Module) -> None:
+    if nn.utils.clip_grad_norm_(modules.parameters(), 1.0).isfinite():
+        optimizer.step()
+    optimizer.zero_grad()
 
 
 def _resume(checkpoint: Path | None, modules: nn.Module, optimizer: torch.optim.Optimizer) -> int:
@@ -145,13 +174,15 @@ def _resume(checkpoint: Path | None, modules: nn.Module, optimizer: torch.optim.
         return 0
     taken, weights, moments = torch.load(checkpoint, weights_only=True)
     modules.load_state_dict(weights)
-    optimizer.load_state_dict(moments)
+    # The saved settings would undo a change of rate.
+    optimizer.load_state_dict(moments | {"param_groups": optimizer.state_dict()["param_groups"]})
+    print(f"Going on from step {taken:,}. To start again, delete {checkpoint}.")
     return taken
 
 
 def _encode(encoder: nn.Module, inputs: Any, visible: np.ndarray) -> tuple[Tensor, Tensor | float]:
     if isinstance(encoder, Transformer):
-        return spread(encoder(inputs).float(), visible), 0.0
+        return spread(encoder(inputs), visible), 0.0
     vectors, loss = encoder(inputs, None)
     return vectors, 0.0 if loss is None else loss
 

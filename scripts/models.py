@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +22,8 @@ from scripts.silver import LABELS
 from scripts.variation import NamePool
 from spacy_nested.bundled import PIPELINE_PATH
 from spacy_nested.encoders.layout import Layout
-from spacy_nested.encoders.pretrained import EncoderShim
-from spacy_nested.encoders.torch_bridge import module_of
+from spacy_nested.encoders.pretrained import EncoderShim, quantize
+from spacy_nested.encoders.torch_bridge import module_of, round_weights
 from spacy_nested.encoders.words import hash_words
 from spacy_nested.mentions.table import SpanTable
 from spacy_nested.training.readers.corpus import unannotated
@@ -37,8 +37,8 @@ class Design:
 
     encoder: dict[str, Any]
     mentions: dict[str, Any]
-    pairs: dict[str, Any]
-    entities: dict[str, Any]
+    pairs: dict[str, Any] = field(default_factory=dict)
+    entities: dict[str, Any] = field(default_factory=dict)
 
 
 class MentionTask(nn.Module):
@@ -91,14 +91,18 @@ class JointModel:
         self.is_pretrained = isinstance(self.shim, EncoderShim)
         self.encoder = module_of(self.shim.torch_shim if self.is_pretrained else self.shim)
 
-    def train(
-        self, name: str, passages: Sequence[Passage], schedule: Schedule, device: str
-    ) -> None:
+    def batches(self, passages: Sequence[Passage], schedule: Schedule) -> Batches:
         pool = NamePool(make_people(random.Random(0)), names_seen(passages))
-        train(name, self.encoder, self.heads, Batches(passages, schedule, pool, self._read), device)
-        self.heads.cpu()
+        return Batches(passages, schedule, pool, self._read)
+
+    def train(self, name: str, batches: Batches) -> None:
+        """It ends as it ships, with every weight rounded."""
+        train(name, self.encoder, self.heads, batches)
         if self.is_pretrained:
             self.shim.saved = None
+        for _, component in self.nlp.pipeline:
+            quantize(component.model)
+            round_weights(component.model)
 
     def _read(self, layout: Layout) -> Any:
         if not self.is_pretrained:
@@ -121,7 +125,7 @@ def load_student(path: Path) -> Language:
     return spacy.load(path, exclude=["vocab"])
 
 
-def read_sources(folder: Path, vocab: Vocab, names: Iterable[str] = ()) -> dict[str, list[Doc]]:
-    """All of them, unless some are named."""
-    files = [folder / f"{name}.spacy" for name in names] or sorted(folder.glob("*.spacy"))
-    return {file.stem: list(DocBin().from_disk(file).get_docs(vocab)) for file in files}
+def read_sources(folder: Path, vocab: Vocab, names: Iterable[str]) -> dict[str, list[Doc]]:
+    return {
+        name: list(DocBin().from_disk(folder / f"{name}.spacy").get_docs(vocab)) for name in names
+    }

@@ -1,9 +1,9 @@
 """Documents cut into passages, each with the arrays that every task learns from."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from scripts.naming import Name
+from scripts.parallel import map_forked
 from scripts.references import KEY, gold_names, make_reference, make_upstream
 from scripts.side_tasks import SCHEMES, NameTagger, SyntaxHeads
 from scripts.silver import Tables
@@ -71,28 +72,28 @@ class Passage:
 
 @dataclass(frozen=True, slots=True)
 class PassageMaker:
-    """A student learns the teacher's labels of everything. Other models learn from gold.
-
-    They take the `drafted` tasks from the labels too: mentions only where gold names correct them.
-    """
+    """The teacher learns from gold alone, and has no `small`. A student gets its labels too."""
 
     mentions: Any
     syntax: SyntaxHeads
-    small: Language
-    for_student: bool
-    drafted: frozenset[str] = frozenset()
+    small: Language | None = None
+    learns_small_parses: bool = False
 
     def __call__(self, source: str, gold: Doc, tables: Tables | None) -> list[Passage]:
-        reference = gold if tables is None else make_reference(source, gold, tables)
-        upstream = reference if tables is None else make_upstream(reference, self.small)
-        syntax = self.syntax.prepare(gold) if source == "gum" else None
-        if syntax is None and (self.for_student or "syntax" in self.drafted):
-            syntax = tables["syntax"]
+        reference = upstream = parsed = gold
+        is_linked = self.small is not None and source in _COVERAGE
+        if self.small is not None:
+            drafted = self.small(unannotated(gold))
+            parsed = gold if source == "gum" else drafted
+            reference = make_reference(source, gold, tables, parsed)
+            upstream = make_upstream(reference, drafted) if is_linked else reference
+        is_parsed = source == "gum" or self.learns_small_parses
+        syntax = self.syntax.prepare(parsed) if is_parsed else None
         short, long = (
             list(pairwise(accumulate(map(len, cut_doc(reference, size)), initial=0)))
             for size in (_SHORT, _even_size(len(gold), _LONG))
         )
-        bounds = [] if tables is None else list(long)
+        bounds = list(long) if is_linked else []
         bounds += [each for each in short if each not in bounds]
         places = np.cumsum([0, *(not token.is_space for token in gold)])
         passages = []
@@ -105,12 +106,12 @@ class PassageMaker:
             passage.weight = len(gold) / sum(end - start for start, end in bounds)
             if syntax is not None:
                 passage.targets["syntax"] = [syntax[places[start] : places[end]]]
-            if tables is not None:
-                self._add_links(passage, *docs, is_long=(start, end) in long)
+            if is_linked:
+                _add_links(passage, docs[0], docs[2], is_long=(start, end) in long)
             passages.append(passage)
-        if (self.for_student or self.drafted) and source in _LISTED_SOURCES:
-            passages += self._lists(reference)
-        if (self.for_student or self.drafted) and source == "news":
+        if tables is not None and source in _LISTED_SOURCES:
+            passages += self._lists(reference, gold)
+        if tables is not None and source == "news":
             passages += [each for passage in passages if (each := with_honorifics(passage))]
         return [passage for passage in passages if passage.targets]
 
@@ -127,39 +128,14 @@ class PassageMaker:
         passage = Passage(
             source, words, layout.gaps, layout.visible, starts[starts > 0], names_of(reference)
         )
-        if self.for_student:
-            passage.targets["names"] = [NameTagger.prepare(passage.names, len(words), "news")]
-        elif source in SCHEMES:
+        if source in SCHEMES:
             passage.targets["names"] = [NameTagger.prepare(names_of(gold), len(words), source)]
-        is_drafted = "mentions" in self.drafted and source in (*SCHEMES, "lists")
-        if self.for_student or is_drafted or source == "gum" or (source == "news" and is_named):
-            labelled = reference if self.for_student or source != "gum" else gold
-            (table,) = self.mentions.gold_tables([Example(unannotated(labelled), labelled)])
+        if is_named or source == "gum":
+            (table,) = self.mentions.gold_tables([Example(unannotated(reference), reference)])
             passage.targets["mentions"] = [(table, len(words))]
         return passage
 
-    def _add_links(
-        self, passage: Passage, gold: Doc, reference: Doc, upstream: Doc, *, is_long: bool
-    ) -> None:
-        pairs, links = [], []
-        if has_appositions(gold):
-            annotated = ASPECTS if passage.source == "news" else ()
-            labels = _LITBANK_LABELS if passage.source == "litbank" else None
-            example = Example(upstream, gold)
-            pairs.append(appositions.prepare(example, annotated=annotated, labels=labels))
-        if has_entities(gold) and is_long:
-            item = coreference.prepare(Example(upstream, gold), coverage=_COVERAGE[passage.source])
-            is_gap = item and passage.source == "gap"
-            links.append(replace(item, weights=item.weights * _GAP_WEIGHT) if is_gap else item)
-        if self.for_student and passage.source != "news":
-            pairs.append(appositions.prepare(Example(upstream, reference), annotated=ASPECTS))
-        if self.for_student and is_long and passage.source not in ("gum", "wordnet"):
-            links.append(coreference.prepare(Example(upstream, reference)))
-        for task, items in (("pairs", pairs), ("entities", links)):
-            if items := [item for item in items if item is not None]:
-                passage.targets[task] = items
-
-    def _lists(self, reference: Doc) -> Iterator[Passage]:
+    def _lists(self, reference: Doc, gold: Doc) -> Iterator[Passage]:
         """Names and descriptions, one to a line, as in a list or a signature."""
         lines = {
             reference[each.start : each.end].text: (each.start, each.end)
@@ -168,9 +144,9 @@ class PassageMaker:
         }
         lines |= {
             attr.text: (attr.start, attr.end)
-            for each in get_appositions(reference)
+            for each in get_appositions(gold)
             for attr, kind in zip(each.attrs, each.kinds, strict=True)
-            if kind == "description" and attr[0].is_title
+            if kind in ("description", "title") and attr[0].is_title
         }
         if len(lines) < 3:
             return
@@ -186,6 +162,34 @@ class PassageMaker:
         )
         passage.sentence_starts = passage.sentence_starts[:0]
         yield passage
+
+
+def make_passages(
+    make: PassageMaker,
+    sources: Mapping[str, Sequence[Doc]],
+    labels: Mapping[str, Sequence[Tables]] | None = None,
+) -> list[Passage]:
+    places = [(source, at) for source, docs in sources.items() for at in range(len(docs))]
+
+    def work(index: int) -> list[Passage]:
+        source, at = places[index]
+        return make(source, sources[source][at], labels and labels[source][at])
+
+    return list(chain.from_iterable(map_forked(work, len(places))))
+
+
+def _add_links(passage: Passage, gold: Doc, upstream: Doc, *, is_long: bool) -> None:
+    example = Example(upstream, gold)
+    if has_appositions(gold):
+        annotated = ASPECTS if passage.source == "news" else ()
+        labels = _LITBANK_LABELS if passage.source == "litbank" else None
+        if pairs := appositions.prepare(example, annotated=annotated, labels=labels):
+            passage.targets["pairs"] = [pairs]
+    if not (has_entities(gold) and is_long):
+        return
+    if links := coreference.prepare(example, coverage=_COVERAGE[passage.source]):
+        weight = _GAP_WEIGHT if passage.source == "gap" else 1
+        passage.targets["entities"] = [replace(links, weights=links.weights * weight)]
 
 
 def with_honorifics(passage: Passage) -> Passage | None:

@@ -1,8 +1,7 @@
 """A source's gold and the teacher's labels, joined into what a model should predict."""
 
 import numpy as np
-from spacy.attrs import IS_SPACE, SENT_START
-from spacy.language import Language
+from spacy.attrs import SENT_START
 from spacy.tokens import Doc, Span
 
 from scripts import silver
@@ -11,10 +10,9 @@ from scripts.sources import NAME_LABELS, NAMES_KEY
 from spacy_nested.annotations import (
     get_mentions,
     get_near_misses,
-    set_appositions,
-    set_entities,
     set_mentions,
 )
+from spacy_nested.annotations.groups import APPOSITIONS_KEY, ENTITIES_KEY
 from spacy_nested.training.readers.corpus import unannotated
 
 KEY = "sc"
@@ -37,8 +35,8 @@ def corrected_names(source: str, gold: Doc, tables: silver.Tables) -> list[Name]
     return sorted(trusted + [name for name in found if taken.isdisjoint(range(*name[:2]))])
 
 
-def make_reference(source: str, gold: Doc, tables: silver.Tables) -> Doc:
-    """Named mentions, flat names and sentences; and the teacher's links, once it has them."""
+def make_reference(source: str, gold: Doc, tables: silver.Tables, parsed: Doc) -> Doc:
+    """Named mentions, flat names, and the sentences of `parsed`."""
     doc, names = unannotated(gold), corrected_names(source, gold, tables)
     is_gold = source == "gum"
     found = (
@@ -46,23 +44,20 @@ def make_reference(source: str, gold: Doc, tables: silver.Tables) -> Doc:
     )
     set_mentions(doc, KEY, *attach_names(doc, *found, names, is_gold=is_gold))
     doc.spans[NAMES_KEY] = [Span(doc, *name) for name in names]
-    if "pairs" in tables:
-        set_appositions(doc, silver.decode_appositions(tables, doc))
-        set_entities(doc, silver.decode_entities(tables, doc))
-    opens = np.full(len(doc), -1)
-    opens[np.flatnonzero(doc.to_array(IS_SPACE) == 0)[tables["syntax"][:, 1] == 1]] = 1
-    return doc.from_array(
-        [SENT_START], gold.to_array(SENT_START) if is_gold else opens.astype("u8")
-    )
+    return doc.from_array([SENT_START], parsed.to_array(SENT_START))
 
 
-def make_upstream(reference: Doc, small: Language) -> Doc:
-    """What the later components are given to read.
+def with_gold_links(reference: Doc, gold: Doc) -> Doc:
+    for key in (APPOSITIONS_KEY, ENTITIES_KEY):
+        reference.spans[key] = gold.spans[key].copy(reference)
+    return reference
 
-    The teacher is too sure of text that it has learned, so a small pipeline adds its parse, and
-    its mentions as further near misses.
+
+def make_upstream(reference: Doc, doc: Doc) -> Doc:
+    """What the later components are given to read, made of `doc`, which a small pipeline has read.
+
+    The reference is too sure, so the small pipeline's mentions stay as further near misses.
     """
-    doc = small(unannotated(reference))
     mentions = get_mentions(reference, KEY, names=False)
     near_misses = get_near_misses(reference, KEY)
     known = {mention[:2] for mention in (*mentions, *near_misses)}

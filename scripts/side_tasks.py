@@ -1,7 +1,6 @@
-"""Networks that only training uses: they shape the encoder, and give the teacher's side labels."""
+"""Networks that only training uses: they shape the encoder, and give the teacher's names."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 import numpy as np
 import torch
@@ -98,7 +97,7 @@ class SyntaxHeads(nn.Module):
     def loss(self, vectors: Tensor, items: Sequence[np.ndarray]) -> Tensor:
         tags, opens, relations, ways = np.concatenate(items).T.copy()
         tokens = np.arange(len(ways))
-        # A passage may end inside a drafted sentence, and so lack a token's head.
+        # A passage may end inside a sentence, and so lack a token's head.
         passages = np.repeat(np.arange(len(items)), [len(item) for item in items])
         heads = np.clip(tokens + ways, 0, len(ways) - 1)
         relations[(heads != tokens + ways) | (passages[heads] != passages)] = IGNORED
@@ -112,24 +111,6 @@ class SyntaxHeads(nn.Module):
             (self._relations(roles, heads), relations),
         )
         return sum(cross_entropy(x, beside(x, y), reduction="sum") for x, y in pairs)
-
-    def find(self, vectors: Tensor) -> np.ndarray:
-        """As `prepare` gives. A sentence that is no tree has no relations."""
-        roles, tokens = self.roles(vectors).chunk(4, 1), np.arange(len(vectors))
-        opens = self.opens(vectors).argmax(1).numpy() | (tokens == 0)
-        sentences = np.pad(np.cumsum(opens), (_BLOCK, 2 * _BLOCK))
-        candidates = (tokens - tokens % _BLOCK)[:, None] + np.arange(3 * _BLOCK)
-        is_near = sentences[candidates] == sentences[tokens + _BLOCK, None]
-        best = np.where(is_near, self._arcs(roles).numpy(), -np.inf).argmax(1)
-        heads = candidates[tokens, best] - _BLOCK
-        relations = self._relations(roles, heads).argmax(1).numpy()
-        roots = heads
-        for _ in range(8):
-            roots = roots[roots]
-        for start, end in pairwise([*np.flatnonzero(opens), len(tokens)]):
-            if np.ptp(roots[start:end]) or heads[roots[start]] != roots[start]:
-                relations[start:end], heads[start:end] = IGNORED, start
-        return np.stack([self.tag(vectors).argmax(1).numpy(), opens, relations, heads - tokens], 1)
 
     def _arcs(self, roles: Sequence[Tensor]) -> Tensor:
         spare = -len(roles[0]) % _BLOCK

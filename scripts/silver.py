@@ -3,24 +3,18 @@
 import io
 import lzma
 import zlib
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 from spacy.attrs import ORTH
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 
 from scripts.naming import Name
 from scripts.sources import NAME_LABELS
 from spacy_nested.annotations import (
-    ATTR_KINDS,
     KINDS,
-    Apposition,
-    Entity,
     Mention,
-    get_appositions,
-    get_entities,
 )
 from spacy_nested.errors import InputError
 
@@ -30,7 +24,7 @@ LABELS = (
 )
 _STEPS = 50
 # Each table's number of columns. A span is a start and a length; parts count from that start.
-_COLUMNS = {"mentions": 8, "names": 3, "pairs": 10, "members": 4, "syntax": 4}
+_COLUMNS = {"mentions": 8, "names": 3}
 
 Tables = dict[str, np.ndarray]
 
@@ -75,53 +69,14 @@ def decode_names(tables: Tables) -> list[Name]:
     return [(at, at + size, NAME_LABELS[label]) for at, size, label in tables["names"].tolist()]
 
 
-def encode_pairs(doc: Doc) -> Tables:
-    pairs = [
-        (
-            *(each.head.start, len(each.head), ATTR_KINDS.index(kind), _steps(each.confidence)),
-            *(n for s in parts for n in ((s.start - each.head.start, len(s)) if s else (0, 0))),
-        )
-        for each in get_appositions(doc)
-        for kind, *parts in zip(each.kinds, each.attrs, each.roles, each.organizations, strict=True)
-    ]
-    return _table("pairs", pairs)
-
-
-def encode_entities(doc: Doc) -> Tables:
-    members = [
-        (span.start, len(span), number, _steps(entity.confidence))
-        for number, entity in enumerate(e for e in get_entities(doc) if len(e.mentions) > 1)
-        for span in entity.mentions
-    ]
-    return _table("members", members)
-
-
-def decode_appositions(tables: Tables, doc: Doc) -> list[Apposition]:
-    found = []
-    for start, size, kind, steps, *parts in tables["pairs"].tolist():
-        attr, role, organization = (
-            [doc[start + at : start + at + length] if length else None]
-            for at, length in zip(parts[::2], parts[1::2], strict=True)
-        )
-        head, kinds = doc[start : start + size], [ATTR_KINDS[kind]]
-        found.append(Apposition(head, attr, kinds, "", steps / _STEPS, role, organization))
-    return found
-
-
-def decode_entities(tables: Tables, doc: Doc) -> list[Entity]:
-    """Those with several mentions."""
-    members: dict[tuple[int, int], list[Span]] = defaultdict(list)
-    for start, size, number, steps in tables["members"].tolist():
-        members[number, steps].append(doc[start : start + size])
-    return [Entity(spans, confidence=steps / _STEPS) for (_, steps), spans in members.items()]
-
-
 def write_silver(path: Path, docs: Sequence[Doc], labels: Sequence[Tables]) -> None:
+    if path.exists() and len(_load(path)["checksums"]) > len(docs):
+        raise InputError("has labels for more documents. Name another folder, or delete it.", path)
     arrays = {"checksums": _checksums(docs)}
     for name in labels[0]:
         joined = np.concatenate([tables[name] for tables in labels])
         # Starts rise slowly, so their differences compress well.
-        joined[:, 0] = np.diff(joined[:, 0], prepend=0) if name != "syntax" else joined[:, 0]
+        joined[:, 0] = np.diff(joined[:, 0], prepend=0)
         arrays[name] = np.ascontiguousarray(joined.T, dtype=np.int16)
         arrays[f"{name}_counts"] = np.array([len(tables[name]) for tables in labels])
         if not np.array_equal(arrays[name], joined.T):
@@ -134,17 +89,21 @@ def write_silver(path: Path, docs: Sequence[Doc], labels: Sequence[Tables]) -> N
 
 def read_silver(path: Path, docs: Sequence[Doc]) -> list[Tables]:
     """`docs` may be only the first few of the source."""
-    arrays = np.load(io.BytesIO(lzma.decompress(path.read_bytes())))
+    arrays = _load(path)
     if not np.array_equal(arrays["checksums"][: len(docs)], _checksums(docs)):
         raise InputError("was made for other text or tokens. Run the teacher again.", path)
     labels: list[Tables] = [{} for _ in docs]
-    for name in filter(arrays.__contains__, _COLUMNS):
+    for name in _COLUMNS:
         joined = arrays[name].T.astype(np.int64)
-        joined[:, 0] = np.cumsum(joined[:, 0]) if name != "syntax" else joined[:, 0]
+        joined[:, 0] = np.cumsum(joined[:, 0])
         parts = np.split(joined, np.cumsum(arrays[f"{name}_counts"]))
         for tables, part in zip(labels, parts, strict=False):
             tables[name] = part
     return labels
+
+
+def _load(path: Path) -> Mapping[str, np.ndarray]:
+    return np.load(io.BytesIO(lzma.decompress(path.read_bytes())))
 
 
 def _checksums(docs: Sequence[Doc]) -> np.ndarray:

@@ -26,6 +26,7 @@ from spacy_nested.cli.steps import convert_named
 from spacy_nested.formats import read_docs
 
 GOLD_SOURCES = ("gum", "news", "litbank", "gap", "docred", "uner", "wikigold")
+SOURCES = (*GOLD_SOURCES, "wikipedia", "interviews", "wordnet")
 NAMES_KEY = "names"
 NAME_LABELS = ("person", "organization", "place", "other")
 _FLAT_LABELS = {"PER": "person", "ORG": "organization", "LOC": "place", "MISC": "other"}

@@ -6,39 +6,37 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import spacy
 from spacy.language import Language
-from spacy.tokens import Doc
+from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 from spacy.training.batchers import minibatch_by_words
 from thinc.api import Adam
 
-from scripts import silver
-from scripts.models import load_student, read_sources, syntax_labels
-from scripts.side_tasks import IGNORED
+from scripts.models import load_student, read_sources
+from spacy_nested.encoders.pretrained import find_encoders
+from spacy_nested.loading import load_pipeline
 from spacy_nested.training.readers.corpus import cut_doc, unannotated
 from spacy_nested.training.readers.parser_corpus import make_raw
 
-# Tokens of each source that the teacher has parsed.
+# Tokens of each source that another pipeline parses.
 _SILVER_TOKENS = {"news": 130_000, "litbank": 70_000, "gap": 50_000, "uner": 30_000}
 _EXAMPLE_TOKENS, _BATCH_TOKENS, _RATE = 100, 1000, 0.002
-_UNPARSED = "unparsed"
 
 
 def train_syntax(
-    student: Path, sources_path: Path, silver_path: Path, output: Path, steps: int | None
+    student: Path, sources_path: Path, parser: str, output: Path, steps: int | None
 ) -> None:
     spacy.util.fix_random_seed(0)
     encoder: Any = load_student(student).get_pipe("encoder")
     sources = read_sources(sources_path, encoder.vocab, ["gum", "gum-dev", *_SILVER_TOKENS])
-    labels = syntax_labels(sources["gum"])
     docs = [*sources["gum"], *map(make_raw, sources["gum"])]
+    parse = load_pipeline(parser)
+    parse.select_pipes(disable=parse.pipe_names[parse.pipe_names.index("parser") + 1 :])
     for source, n_tokens in _SILVER_TOKENS.items():
-        tables = silver.read_silver(silver_path / f"{source}.npz.xz", sources[source])
-        for doc, own in zip(sources[source], tables, strict=True):
-            if (n_tokens := n_tokens - len(doc)) > 0:
-                docs.append(_parsed(doc, own["syntax"], *labels))
+        texts = [doc for doc in sources[source] if (n_tokens := n_tokens - len(doc)) > 0]
+        bare = DocBin(docs=map(unannotated, texts)).get_docs(parse.vocab)
+        docs += DocBin(docs=parse.pipe(bare)).get_docs(encoder.vocab)
     examples = [example for doc in docs for example in _examples(doc, encoder, _EXAMPLE_TOKENS)]
 
     nlp = _make_pipeline(encoder)
@@ -61,7 +59,8 @@ def _make_pipeline(encoder: Any) -> Language:
     width = encoder.model.get_dim("nO")
     listener = {"@architectures": "spacy.Tok2VecListener.v1", "width": width, "upstream": "encoder"}
     nlp.add_pipe("tagger", config={"model": {"tok2vec": listener}})
-    model = {"tok2vec": listener, "hidden_width": 64}
+    # The parser is the slowest part of `fast`, and this width is a third of its time.
+    model = {"tok2vec": listener, "hidden_width": 64 if find_encoders(encoder.model) else 32}
     nlp.add_pipe("parser", config={"min_action_freq": 30, "model": model})
     return nlp
 
@@ -74,19 +73,4 @@ def _examples(doc: Doc, encoder: Any, max_length: int) -> Iterator[Example]:
         example = Example(unannotated(piece), piece)
         example.predicted.tensor = vectors[start : start + len(piece)]
         start += len(piece)
-        if all(token.dep_ != _UNPARSED for token in piece):
-            yield example
-
-
-def _parsed(doc: Doc, rows: np.ndarray, tags: list[str], relations: list[str]) -> Doc:
-    """White space hangs on the word before it, as spaCy's own parsers have it."""
-    places = [token.i for token in doc if not token.is_space]
-    columns = [("_SP", "dep", places[0] if at < places[0] else at - 1) for at in range(len(doc))]
-    for at, (tag, _, relation, way) in enumerate(rows.tolist()):
-        is_known = IGNORED not in (tag, relation) and at + way >= 0
-        is_sound = is_known and (way == 0) == (relations[relation].lower() == "root")
-        labels = (tags[tag], relations[relation]) if is_sound else (tags[0], _UNPARSED)
-        columns[places[at]] = *labels, places[max(at + way, 0)]
-    own_tags, deps, heads = map(list, zip(*columns, strict=True))
-    words, spaces = [token.text for token in doc], [bool(token.whitespace_) for token in doc]
-    return Doc(doc.vocab, words, spaces, tags=own_tags, deps=deps, heads=heads)
+        yield example

@@ -10,6 +10,8 @@ from scripts.naming import Name
 from spacy_nested.encoders.layout import BLANK_LINE, JOINED, LINE_BREAK, SPACE
 
 _WRAPPED, _RELAID, _LOWER, _UPPER = 0.12, 0.4, 0.025, 0.01
+_FOREIGN, _RETYPED = 0.75, 0.15
+_TYPES = ("person", "organization", "place")
 _FINAL_MARKS = frozenset(".!?:;\"'”’)")
 
 
@@ -30,14 +32,19 @@ class NamePool:
         for start, end, label in sorted(names, key=lambda name: name[0] - name[1]):
             old = tuple(words[start:end])
             if old not in changes:
-                joins = joins_of(gaps, start, end)
-                is_foreign = label == "person" and random.random() < 0.7
-                choices = self.people.get(joins) if is_foreign else self.seen.get((label, joins))
+                choices = self._choices(label, joins_of(gaps, start, end))
                 # A longer name of a body or a place says what it is, and may hold other mentions.
                 is_plain = label == "person" or (label != "other" and end - start == 1)
                 changes[old] = random.choice(choices) if choices and is_plain else old
                 changes.setdefault(old[-1:], changes[old][-1:])
             words[start:end] = changes[old]
+
+    def _choices(self, label: str, joins: tuple[bool, ...]) -> list | None:
+        # Some words change type, or a model would guess an unknown name's type from its spelling.
+        if not joins and random.random() < _RETYPED:
+            label = random.choice(_TYPES)
+        is_foreign = label == "person" and random.random() < _FOREIGN
+        return self.people.get(joins) if is_foreign else self.seen.get((label, joins))
 
 
 def joins_of(gaps: np.ndarray, start: int, end: int) -> tuple[bool, ...]:

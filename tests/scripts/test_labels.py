@@ -5,14 +5,14 @@ import pytest
 import spacy
 import torch
 
-from scripts import silver
+from scripts import silver, variation
 from scripts.naming import attach_names
 from scripts.open_text import join_words
 from scripts.packing import check_replaceable
 from scripts.passages import Passage, with_honorifics
 from scripts.side_tasks import IGNORED, SyntaxHeads
 from scripts.variation import NamePool
-from spacy_nested.annotations import Apposition, Entity, Mention, set_appositions, set_entities
+from spacy_nested.annotations import Mention
 from spacy_nested.bundled import PIPELINE_PATH
 from spacy_nested.encoders.layout import read_layout
 from spacy_nested.english.apposition_words import HONORIFICS
@@ -27,29 +27,19 @@ NEAR_MISS = Mention(3, 5, "person", (4, 5), "nominal", 0.2)
 NAMES = [(0, 2, "person"), (6, 7, "organization"), (10, 11, "person")]
 
 
-def tables_of(doc):
-    pair = Apposition(doc[:2], [doc[3:7]], ["description"], "", 0.7, [doc[4:5]], [doc[6:7]])
-    set_appositions(doc, [pair])
-    set_entities(doc, [Entity([doc[:2], doc[10:11]], confidence=0.6)])
-    tables = silver.encode_mentions([IDA, HEAD], [NEAR_MISS]) | silver.encode_names(NAMES)
-    syntax = np.tile([3, 0, 2, -1], (len(doc), 1))
-    return tables | silver.encode_pairs(doc) | silver.encode_entities(doc) | {"syntax": syntax}
+TABLES = silver.encode_mentions([IDA, HEAD], [NEAR_MISS]) | silver.encode_names(NAMES)
 
 
 def test_a_teachers_labels_come_back_whole_and_only_for_their_own_text(tmp_path):
     docs, path = [NLP(TEXT), NLP(TEXT)], tmp_path / "news.npz.xz"
-    silver.write_silver(path, docs, list(map(tables_of, docs)))
-    doc = NLP(TEXT)
+    silver.write_silver(path, docs, [TABLES, TABLES])
     tables = silver.read_silver(path, docs)[1]
     assert silver.decode_mentions(tables) == ([IDA, HEAD], [NEAR_MISS])
     assert silver.decode_names(tables) == NAMES
-    (pair,) = silver.decode_appositions(tables, doc)
-    parts = pair.head, *pair.attrs, *pair.roles, *pair.organizations
-    assert [part.text for part in parts] == ["Ida Holm", "the head of Nordoil", "head", "Nordoil"]
-    (entity,) = silver.decode_entities(tables, doc)
-    assert ([span.start for span in entity.mentions], entity.confidence) == ([0, 10], 0.6)
     with pytest.raises(InputError, match="other text"):
         silver.read_silver(path, [NLP(TEXT.replace("Ida", "Eva"))])
+    with pytest.raises(InputError, match="more documents"):
+        silver.write_silver(path, docs[:1], [TABLES])
 
 
 def test_flat_names_correct_a_teachers_label_and_add_what_it_missed():
@@ -70,7 +60,8 @@ def test_flat_names_change_no_gold_bounds_or_labels():
     assert [m.name for m in mentions] == [(0, 2), None]
 
 
-def test_a_swapped_surname_follows_its_full_name():
+def test_a_swapped_surname_follows_its_full_name(monkeypatch):
+    monkeypatch.setattr(variation, "_RETYPED", 0)
     doc = NLP(TEXT)
     words = [token.text for token in doc]
     pool = NamePool([["Wei", "Chen"]], [("person", ("Wei", "Chen"), (False,))])
