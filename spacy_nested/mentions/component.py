@@ -1,8 +1,8 @@
 """The `nested_mentions` pipeline component."""
 
 import warnings
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from spacy.language import Language
@@ -153,6 +153,14 @@ class NestedMentions(BundledPipe):
         if sgd:
             self.finish_update(sgd)
         return losses
+
+    @contextmanager
+    def keeping_rehearsal(self) -> Iterator[None]:
+        """Weights loaded in here are a checkpoint's, so what is rehearsed stays the start's."""
+        if rehearsal := self._rehearsal:
+            rehearsal.freeze(self.model)
+        yield
+        self._rehearsal = rehearsal
 
     def gold_tables(self, examples: Iterable[Example]) -> list[SpanTable | None]:
         """What the network's loss takes, or None for an unannotated example.

@@ -25,6 +25,9 @@ class Rehearsal:
         self.n_labels, self.traits, self.encoders = n_labels, traits, encoders
         self.frozen: Model | None = None
 
+    def freeze(self, model: Model) -> None:
+        self.frozen = self.frozen or _freeze(model, self.encoders)
+
     def complete(
         self, model: Model, docs: Sequence[Doc], golds: Sequence[SpanTable | None], threshold: float
     ) -> list[SpanTable | None]:
@@ -33,7 +36,7 @@ class Rehearsal:
         partial = {at: gold for at, gold in enumerate(golds) if gold and self._fillable(gold).any()}
         if not partial:
             return completed
-        self.frozen = self.frozen or _freeze(model, self.encoders)
+        self.freeze(model)
         if self.frozen is None:
             return completed
         batch = Batch.of([docs[at] for at in partial])

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
+from contextlib import ExitStack, nullcontext
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -66,8 +67,11 @@ def resume(path: Path, nlp: Language, optimizer: Optimizer, inputs: str) -> Prog
         raise InputError("is damaged. Delete it to train from the start.", path) from None
     if progress.inputs != inputs:
         return None
-    for name, pipe in _trained_pipes(nlp):
-        pipe.from_bytes(saved["weights"][name], exclude=["vocab"])
+    with ExitStack() as stack:
+        for _, pipe in _trained_pipes(nlp):
+            stack.enter_context(getattr(pipe, "keeping_rehearsal", nullcontext)())
+        for name, pipe in _trained_pipes(nlp):
+            pipe.from_bytes(saved["weights"][name], exclude=["vocab"])
     xp = get_current_ops().xp
     for name, key in _name_weights(nlp):
         if state := saved["optimizer"].get(name):

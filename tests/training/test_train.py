@@ -4,10 +4,11 @@ import pytest
 import spacy
 from spacy.tokens import DocBin
 
+from spacy_nested.annotations import set_annotated_labels
 from spacy_nested.errors import InputError
 from spacy_nested.training.train import CHECKPOINT_FILE, TrainingRun, train
 from tests.bracketed import bracketed
-from tests.mentions.fitting import nested_docs
+from tests.mentions.fitting import fit, nested_docs
 
 CONFIG = Path(__file__).parents[2] / "configs" / "mentions.cfg"
 ENCODER = "components.nested_mentions.model.tok2vec"
@@ -49,10 +50,10 @@ def weights(folder):
     return (folder / "nested_mentions" / "learned.msgpack").read_bytes()
 
 
-def interrupt(updates, step, output, settings):
+def interrupt(updates, step, output, settings, config=CONFIG):
     updates.interrupts = (step,)
     with pytest.raises(KeyboardInterrupt):
-        train(CONFIG, output, settings)
+        train(config, output, settings)
     updates.clear()
 
 
@@ -94,3 +95,21 @@ def test_patience_ends_a_run_that_does_not_improve(tmp_path, settings, updates):
     still = {"training.optimizer.learn_rate.initial_rate": 0.0, "training.patience": 3}
     train(CONFIG, tmp_path, settings | still)
     assert len(updates) == 6
+
+
+def test_a_resumed_fine_tuning_rehearses_what_an_unbroken_one_does(tmp_path, updates):
+    fit(nested_docs()).to_disk(start := tmp_path / "start")
+    docs = [bracketed("[new Paris ] is the capital of France")] * 3
+    for doc in docs:
+        set_annotated_labels(doc, ["new"])
+    DocBin(docs=docs).to_disk(data := str(tmp_path / "data.spacy"))
+    settings = {"paths.train": data, "paths.dev": data}
+    settings |= {"components.nested_mentions.source": str(start), "nlp.lang": "xx"}
+    settings |= {"training.max_steps": 6, "training.eval_frequency": 3}
+    settings |= {"training.optimizer.learn_rate.warmup_steps": 1}
+    config = CONFIG.with_name("mentions_finetune.cfg")
+    train(config, tmp_path / "whole", settings)
+    interrupt(updates, 4, broken := tmp_path / "broken", settings, config)
+    train(config, broken, settings)
+    assert updates == [3, 4, 5]
+    assert weights(broken / "model-last") == weights(tmp_path / "whole/model-last")
