@@ -11,6 +11,7 @@ from spacy.tokens import Doc
 from spacy_nested.cli.common import choice, counted, option
 from spacy_nested.cli.gold import Encoding, print_findings, read_gold
 from spacy_nested.errors import InputError, PipelineError
+from spacy_nested.extraction.components import find_idle_components
 from spacy_nested.extraction.pieces import annotate_texts
 from spacy_nested.extraction.workers import make_batches
 from spacy_nested.formats import Tally, doc_id
@@ -44,6 +45,9 @@ def select(
         str | None,
         option(f"One of {', '.join(OUTPUT_SUFFIXES)}. Default: by OUTPUT's extension.", "NAME"),
     ] = None,
+    links: Annotated[
+        bool, typer.Option("--links", help="Export appositions and entities too, to be corrected.")
+    ] = False,
     encoding: Encoding = "utf-8",
     text_field: Annotated[str, option("The field with the text.", "NAME")] = "text",
     id_field: Annotated[str | None, option("The field with the id. Default: id.", "NAME")] = None,
@@ -57,6 +61,9 @@ def select(
     files = list_files(inputs, None, tally)
     name = _find_mentions(nlp, model)
     key = nlp.get_pipe_config(name)["spans_key"]
+    if not links:
+        # Once a document is reviewed, whatever it holds counts as a person's annotation.
+        nlp.select_pipes(disable=find_idle_components(nlp, []))
     known = {
         text_key(doc.text)
         for path in done or ()
@@ -90,7 +97,7 @@ def _new_texts(texts: Iterable[InputText], known: set, tally: Tally) -> Iterator
     seen = set()
     for text in texts:
         if (key := text_key(text.text)) in known:
-            tally.skip("documents", "annotated already", str(text.id))
+            tally.skip("documents", "given in --done", str(text.id))
         elif key in seen:
             tally.skip("documents", "the same text as another", str(text.id))
         else:

@@ -73,3 +73,12 @@ def test_what_is_done_is_not_offered_again_or_overwritten(select):
 
 def test_a_pipeline_without_mentions_is_refused(select):
     assert "has no nested_mentions" in select("batch", "--model", "blank:en").stderr
+
+
+@pytest.mark.parametrize("flags", [[], ["--links"]])
+def test_appositions_are_exported_only_when_asked_for(select, flags):
+    srsly.write_jsonl("texts.jsonl", [{"text": "Ada Lee, the mayor of Leeds, resigned."}])
+    select("batch.jsonl", "--model", "fast", *flags)
+    (record,) = srsly.read_jsonl("batch.jsonl")
+    assert record["spans"]
+    assert bool(record.get("appositions")) == bool(flags)
