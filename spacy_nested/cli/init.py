@@ -13,7 +13,7 @@ from spacy_nested.cli.gold import Encoding, Format, SkipBad, print_findings, war
 from spacy_nested.errors import InputError
 from spacy_nested.formats.conversion.convert import convert_corpus
 from spacy_nested.formats.conversion.options import UNREVIEWED_CHOICES, Options
-from spacy_nested.formats.conversion.stable_split import STABLE_SPLIT
+from spacy_nested.formats.conversion.stable_split import STABLE_SPLIT, read_record, write_record
 from spacy_nested.formats.files import atomic_output, located
 from spacy_nested.messages import printable
 from spacy_nested.training.project.configs import Folders
@@ -24,6 +24,7 @@ from spacy_nested.training.project.scaffold import write_project
 from spacy_nested.training.project.sources import Conversion
 
 Names = list[str] | None
+_FOLDERS = Folders("corpus", "training/")
 
 
 def init(
@@ -89,19 +90,24 @@ def init(
     }
     if unreviewed:
         options["unreviewed"] = choice(unreviewed, UNREVIEWED_CHOICES, "--unreviewed")
+    record = _earlier_splits(Path(start.model)) if start else {}
     with tempfile.TemporaryDirectory() as corpus, located(data[0]):
+        write_record(record, Path(corpus))
         _try_conversion(data, Path(corpus), Options(**options))
         recipe = choose_recipe(Path(corpus, "train.spacy"), choices)
     with atomic_output(folder) as draft:
         write_project(
             draft,
             recipe,
-            Folders("corpus", "training/"),
+            _FOLDERS,
             steps=steps,
             name=_package_name(folder),
             start_model=start.seen_from(folder) if start else "",
             conversion=Conversion([seen_from(folder, path) for path in data], options),
         )
+        if record:
+            (draft / _FOLDERS.corpus).mkdir()
+            write_record(record, draft / _FOLDERS.corpus)
     place = shlex.quote(str(folder))
     for line in (
         *recipe.describe(),
@@ -122,6 +128,14 @@ def _check_folder(folder: Path, data: list[Path]) -> None:
         raise InputError("exists already. Name a new or empty folder.", folder)
     if any(folder.resolve().is_relative_to(path.resolve()) for path in data):
         raise InputError("lies inside the data, and would be read as part of it.", folder)
+
+
+def _earlier_splits(model: Path) -> dict[str, str]:
+    """Those of the project that trained the model, so that its documents keep them."""
+    for folder in model.resolve().parents if model.is_dir() else ():
+        if (folder / "project.yml").is_file():
+            return read_record(folder / _FOLDERS.corpus)
+    return {}
 
 
 def _try_conversion(data: list[Path], corpus: Path, options: Options) -> None:

@@ -18,7 +18,7 @@ from spacy_nested.scoring import intervals
 from spacy_nested.scoring.coreference import count_coreference, score_coreference
 from spacy_nested.scoring.evaluation import evaluate_appositions, evaluate_mentions
 from spacy_nested.scoring.metrics import mentions_by_extent, scored_mentions
-from spacy_nested.scoring.prediction import mention_components, predict, relabel
+from spacy_nested.scoring.prediction import BATCH_DOCUMENTS, mention_components, predict, relabel
 from spacy_nested.training.readers.corpus import read_corpus
 
 THRESHOLDS = tuple(tenths / 10 for tenths in range(1, 10))
@@ -92,7 +92,7 @@ class Evaluator:
         # Renaming labels changes the references, and another pipeline may need them next.
         golds = [gold.copy() for gold in self.golds]
         if docs:
-            examples = list(map(Example, nlp.pipe(docs), golds))
+            examples = list(map(Example, nlp.pipe(docs, batch_size=BATCH_DOCUMENTS), golds))
         else:
             examples = list(predict(nlp, golds, gold_tokens=self.gold_tokens))
         evaluation = Evaluation(examples, key if has_mentions else None)

@@ -13,6 +13,9 @@ from spacy.tokens import Doc, DocBin
 from spacy.util import load_config
 
 from spacy_nested.formats import doc_to_json, read_docs
+from spacy_nested.training.project import planning
+from spacy_nested.training.project.origins import Encoder
+from tests.mentions.fitting import fit, nested_docs
 from tests.project.projects import (
     SAMPLE,
     edit_configs,
@@ -237,3 +240,34 @@ def test_a_small_corpus_gets_cross_validation_and_a_learning_curve(run, tmp_path
     folded = srsly.read_json(project / "metrics/cross_validation.json")
     assert (len(folded["folds"]), folded["f"], folded["interval"]) == (2, 1, [1, 1])
     assert srsly.read_json(project / "metrics/learning_curve.json")[-1]["f"] == 1
+
+
+def test_fine_tuning_takes_the_splits_of_the_project_that_holds_the_model(run, tmp_path):
+    data, first, second = write_abstracts(tmp_path / "data"), tmp_path / "one", tmp_path / "two"
+    init(first, "--data", data)
+    run("convert", first)
+    # No hash of the texts would choose this.
+    turned = {"train": "test", "dev": "train", "test": "dev"}
+    record = {k: turned[v] for k, v in srsly.read_json(first / "corpus/.splits.json").items()}
+    srsly.write_json(first / "corpus/.splits.json", record)
+    (first / "training").mkdir()
+    fit(nested_docs()).to_disk(model := first / "training/pipeline")
+    init(second, "--data", data, "--fine-tune", "--model", model)
+    run("convert", second)
+    for old, new in turned.items():
+        before, after = (first / f"corpus/{old}.spacy", second / f"corpus/{new}.spacy")
+        assert [doc.text for doc in read_docs(before)] == [doc.text for doc in read_docs(after)]
+
+
+def test_a_mistyped_annotated_label_gets_a_warning(tmp_path):
+    arguments = "--data", write_abstracts(tmp_path / "data"), "--annotated-labels"
+    assert "not annotated for 'DNA'" in init(tmp_path / "one", *arguments, "dna,protein").stderr
+    assert "not annotated" not in init(tmp_path / "two", *arguments, "DNA,protein").stderr
+
+
+def test_an_encoder_that_nothing_would_read_is_left_out(tmp_path, monkeypatch):
+    monkeypatch.setattr(planning, "find_encoder", lambda name: Encoder(name, 384))
+    write_treebank(data := tmp_path / "data.spacy", lang="en")
+    result = init(tmp_path / "project", "--data", data, "--encoder", "some/model")
+    assert "some/model is not used" in result.stdout
+    assert "export" not in steps_of(tmp_path / "project")

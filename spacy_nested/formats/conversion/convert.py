@@ -8,7 +8,12 @@ from pathlib import Path
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_nested.annotations import get_appositions, get_entities, is_companion
+from spacy_nested.annotations import (
+    get_annotated_labels,
+    get_appositions,
+    get_entities,
+    is_companion,
+)
 from spacy_nested.annotations.groups import Row, read_rows
 from spacy_nested.errors import InputError
 from spacy_nested.formats.conversion.inputs import InputReader
@@ -33,7 +38,7 @@ from spacy_nested.formats.files import atomic_output, located
 from spacy_nested.formats.reading import blank_pipeline
 from spacy_nested.formats.review import is_annotated, is_reviewed
 from spacy_nested.formats.standoff import CharBounds
-from spacy_nested.formats.tally import Tally
+from spacy_nested.formats.tally import Tally, listed
 from spacy_nested.formats.tokens import fine_tokens
 from spacy_nested.formats.writing import (
     COMPANION_SUFFIXES,
@@ -59,6 +64,7 @@ class Report:
     unreviewed: Counter[str] = field(default_factory=Counter)
     bad_records: list[InputError] = field(default_factory=list)
     labels: Counter[str] = field(default_factory=Counter)
+    unlisted_labels: Counter[str] = field(default_factory=Counter)
     unmatched_labels: list[str] = field(default_factory=list)
     unannotated: int = 0
     other_keys: set[str] = field(default_factory=set)
@@ -138,6 +144,11 @@ def _write(
 def _warn(report: Report) -> None:
     if warning := too_many_labels(report.labels):
         report.tally.warn(warning)
+    if unlisted := report.unlisted_labels:
+        report.tally.warn(
+            f"{unlisted.total():,} mentions will not be scored, since their documents are not "
+            f"annotated for {listed(sorted(unlisted))}. Check --annotated-labels, and its case."
+        )
     if count := report.unreviewed["dev"] + report.unreviewed["test"]:
         report.tally.warn(
             f"Unreviewed predictions in dev and test: {count:,} of their documents. "
@@ -165,7 +176,9 @@ def _count(report: Report, split: str, doc: Doc, nlp: Language, key: str) -> Non
     report.apposition_pairs[split] += sum(len(found.attrs) for found in get_appositions(doc))
     report.chains[split] += sum(len(entity.mentions) > 1 for entity in get_entities(doc))
     report.unreviewed[split] += not is_reviewed(doc, key)
-    report.labels.update(doc.vocab.strings[mention.label] for mention in mentions)
+    report.labels.update(labels := [doc.vocab.strings[mention.label] for mention in mentions])
+    if (annotated := get_annotated_labels(doc)) is not None:
+        report.unlisted_labels.update(label for label in labels if label not in annotated)
     if not is_annotated(doc, key):
         report.unannotated += 1
         report.other_keys.update(name for name in doc.spans if not is_companion(name))

@@ -103,6 +103,9 @@ def choose_recipe(train: Path, choices: Choices) -> Recipe:
             "which labels the data is annotated for, with --annotated-labels."
         )
     encoder = find_encoder(choices.encoder) if choices.encoder else None
+    if encoder and trained == ["appositions"] and system != "neural":
+        notes.append(f"{encoder.name} is not used: appositions read it only with --system neural.")
+        encoder = None
     if encoder and not encoder.width:
         notes.append(
             f"{encoder.name} will run on spacy-transformers, and cannot be exported to int8: its "
