@@ -30,7 +30,7 @@ from benchmarks.apposition_scores import (
     print_table,
     unordered_pairs,
 )
-from scripts.calibrate_appositions import STOCK, annotate, predict_upstream, without_parse
+from scripts.calibrate_appositions import STOCK, predict_upstream, without_parse
 from scripts.news import read_labelled
 from scripts.sources import read_news
 from spacy_nested.annotations import get_name
@@ -73,7 +73,10 @@ class Run:
         examples = [example for split in splits for example in self.read(corpus, split)]
         if not parse:
             examples = [Example(without_parse(each.predicted), each.reference) for each in examples]
-        annotate(self.component, examples, titles=corpus == "news", **settings)
+        before = dict(self.component.cfg)
+        self.component.cfg.update(titles=corpus == "news", **settings)
+        list(self.component.pipe(example.predicted for example in examples))
+        self.component.cfg.update(before)
         return examples
 
     def news_pairs(self, **settings: Any) -> Iterator[tuple[Doc, dict, dict]]:

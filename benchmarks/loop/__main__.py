@@ -21,7 +21,7 @@ from benchmarks.loop.fitting import Variant
 
 # The share of `--seconds` by which the models on all of GENIA, and then all others, are trained.
 FULL_SHARE, OTHER_SHARE = 0.68, 0.88
-ROUNDS, RANDOM_SIZES, SEEDS = (25, 50, 100), (50, 100, 150), (0, 1, 2)
+ROUNDS, RANDOM_SIZES, SEEDS = (25, 50, 100), (50, 100), (0, 1)
 
 
 def on_all_of_genia(variants: dict[str, Variant], device: str) -> dict[str, Experiment]:
@@ -57,8 +57,9 @@ def on_few_documents(variants: dict[str, Variant]) -> dict[str, Experiment]:
     tried = dict(variants)
     # Starting from nothing takes longer to level off.
     tried["scratch-long"] = replace(variants["scratch"], length=3)
-    if "accurate" in variants:
-        tried |= {f"accurate-rate{x}": replace(variants["accurate"], rate=x) for x in (0.5, 2)}
+    for name in filter(variants.__contains__, ("accurate", "fast")):
+        tried |= {f"{name}-rate{x}": replace(variants[name], rate=x) for x in (0.5, 2)}
+        tried[f"{name}-long"] = replace(variants[name], length=3)
     return {
         f"{corpus}{size}-{name}": partial(accuracy, corpus=corpus, size=size, variant=each, name="")
         for name, each in reversed(tried.items())
