@@ -31,7 +31,8 @@ def pack(work: Path, model: str, output: Path, steps: int | None) -> None:
     with TemporaryDirectory() as folder:
         joined, calibrated = Path(folder, "joined"), Path(folder, "calibrated")
         _join(work, model).to_disk(joined)
-        calibrate(str(joined), sources / "gum-dev.spacy", calibrated)
+        # A model is too sure of genres that it has not seen, which is what users' text mostly is.
+        calibrate(str(joined), sources / "gum-unseen-dev.spacy", calibrated)
         nlp = spacy.load(calibrated)
     print(calibrate_appositions(nlp, sources))
     train_table(nlp, sources, steps)

@@ -39,11 +39,12 @@ Reader = Callable[[Path, random.Random], Iterator[Doc]]
 
 def gather(corpora: Path, output: Path, limit: int | None = None) -> None:
     """Write a `.spacy` file for each source. Those named `*-dev` are only for scoring."""
-    for name in ("gum-open", "litbank"):
+    for name in ("gum", "gum-open", "litbank"):
         convert_named(name, output / name, corpora)
     readers: dict[str, Reader] = {
         "gum": lambda *_: read_docs(output / "gum-open" / "train.spacy"),
         "gum-dev": lambda *_: read_docs(output / "gum-open" / "dev.spacy"),
+        "gum-unseen-dev": lambda *_: _unseen_genres(output),
         "litbank": lambda _, rng: _litbank(output / "litbank" / "train.spacy", rng),
         "news": lambda *_: read_news("train", corpora),
         "news-dev": lambda *_: read_news("dev", corpora),
@@ -60,6 +61,11 @@ def gather(corpora: Path, output: Path, limit: int | None = None) -> None:
         docs = list(read(corpora, random.Random(0)))[: None if name == "gum" else limit]
         DocBin(docs=docs).to_disk(output / f"{name}.spacy")
         print(f"{name}: {len(docs):,} documents, {sum(map(len, docs)):,} tokens")
+
+
+def _unseen_genres(folder: Path) -> Iterator[Doc]:
+    seen = {doc.text for doc in read_docs(folder / "gum-open" / "dev.spacy")}
+    return (doc for doc in read_docs(folder / "gum" / "dev.spacy") if doc.text not in seen)
 
 
 def _span(doc: Doc, bounds: Sequence[int], label: str = "") -> Span:
