@@ -140,6 +140,9 @@ def main() -> None:
         # The longest go first.
         others = over_rounds(variants["fast"], True) | on_few_documents(variants)
         others |= with_one_label(variants) | over_rounds(variants["fast"], False)
+        if options.encoder:
+            export = partial(experiments.fit_and_export, size=100, variant=variants["encoder"])
+            others["genia100-encoder-int8"] = export
         runs = full | submit(others, OTHER_SHARE)
         wait(full.values())
         trained = [name for name, outcome in full.items() if outcome.result()]

@@ -82,8 +82,17 @@ def ensemble(bench: Bench, members: Sequence[str], device: str) -> Iterator[dict
 
 
 def export(bench: Bench, name: str) -> Iterator[dict]:
+    yield _rounded(load_pipeline(bench.runs / name), bench.read("genia", "test"))
+
+
+def fit_and_export(bench: Bench, size: int, variant: Variant) -> Iterator[dict]:
+    nlp, steps = fit(bench.read("genia", "train")[:size], variant, bench.deadline)
+    test = bench.read("genia", "test")
+    yield {"steps": steps, "test_in_float": _f1(nlp, test), **_rounded(nlp, test)}
+
+
+def _rounded(nlp: Language, test: Sequence[Doc]) -> dict:
     """What int8 scores, and how much faster than float it is on one core."""
-    nlp, test = load_pipeline(bench.runs / name), bench.read("genia", "test")
     texts, seconds = [doc.text for doc in test[:TIMED_DOCUMENTS]], []
     for _ in ("float", "int8"):
         nlp("It builds its runtime on the first call.")
@@ -91,7 +100,7 @@ def export(bench: Bench, name: str) -> Iterator[dict]:
         list(nlp.pipe(texts))
         seconds.append(time.process_time() - started)
         quantize_pipeline(nlp)
-    yield {"speed_up": round(seconds[0] / seconds[1], 2), "test": _f1(nlp, test)}
+    return {"speed_up": round(seconds[0] / seconds[1], 2), "test": _f1(nlp, test)}
 
 
 def one_label(
