@@ -32,8 +32,6 @@ from spacy_nested.loading import load_pipeline
 from spacy_nested.tokenizing import tokenize
 
 ARTICLE_WORDS = 500
-# Other work on the machine only ever adds time, so the least of a few times stands.
-ROUNDS = 3
 # Real text keeps bringing new words, which a repeated corpus would not.
 NEW_WORD_EVERY = 25
 
@@ -132,7 +130,7 @@ def start_up(options: argparse.Namespace) -> None:
         ["-m", "spacy_nested", *command],
         ["-c", "import spacy; print(spacy.blank('en')('a'))"],
     ]
-    turns = [[time_first_line(*call) for call in calls] for _ in range(ROUNDS)]
+    turns = [[time_first_line(*call) for call in calls] for _ in range(options.rounds)]
     ours, least = map(min, zip(*turns, strict=True))
     print(f"extract's first result for one line: {ours:.1f} s; spacy.blank's: {least:.1f} s")
 
@@ -147,7 +145,7 @@ def processes(options: argparse.Namespace) -> None:
         subprocess.run(command, check=True, capture_output=True, env=environment)
         return time.perf_counter() - start
 
-    turns = [[time_command(*each) for each in ("11", "21", "12")] for _ in range(ROUNDS)]
+    turns = [[time_command(*each) for each in ("11", "21", "12")] for _ in range(options.rounds)]
     one, two, threaded = map(min, zip(*turns, strict=True))
     print(
         f"extract with two processes, start-up included: {one / two:.2f} times as fast as with "
@@ -187,7 +185,7 @@ def time_worst_inputs(model: str, texts: dict[str, str]) -> dict[str, dict[str, 
 def worst_inputs(options: argparse.Namespace) -> None:
     def least_times(share: float) -> dict[str, dict[str, float]]:
         texts = make_worst_inputs(options.words, share * options.size)
-        runs = [in_new_process(time_worst_inputs, options.model, texts)[0] for _ in range(ROUNDS)]
+        runs = [in_new_process(time_worst_inputs, options.model, texts)[0] for _ in range(options.rounds)]
         return {
             name: {step: min(run[name][step] for run in runs) for step in steps}
             for name, steps in runs[0].items()
@@ -272,6 +270,7 @@ def main() -> None:
     parser.add_argument("--model", default="fast")
     parser.add_argument("--rows", nargs="+", choices=ROWS, default=list(ROWS))
     parser.add_argument("--size", type=float, default=1, help="scale every input by this factor")
+    parser.add_argument("--rounds", type=int, default=3, help="of which the least time stands")
     options = parser.parse_args()
     os.environ["OMP_NUM_THREADS"] = "1"
     torch.set_num_threads(1)
