@@ -185,7 +185,10 @@ def time_worst_inputs(model: str, texts: dict[str, str]) -> dict[str, dict[str, 
 def worst_inputs(options: argparse.Namespace) -> None:
     def least_times(share: float) -> dict[str, dict[str, float]]:
         texts = make_worst_inputs(options.words, share * options.size)
-        runs = [in_new_process(time_worst_inputs, options.model, texts)[0] for _ in range(options.rounds)]
+        runs = [
+            in_new_process(time_worst_inputs, options.model, texts)[0]
+            for _ in range(options.rounds)
+        ]
         return {
             name: {step: min(run[name][step] for run in runs) for step in steps}
             for name, steps in runs[0].items()

@@ -140,5 +140,6 @@ def _gaps(mention: Mention) -> int:
 
 def _edges(doc: Doc) -> list[int]:
     """Where each token starts, and the last ends, in characters that are not white space."""
-    words = map(doc.vocab.strings.__getitem__, doc.to_array(ORTH).tolist())
+    strings = doc.vocab.strings
+    words = (strings[orth] for orth in map(int, doc.to_array(ORTH).tolist()))
     return list(accumulate((len("".join(word.split())) for word in words), initial=0))
