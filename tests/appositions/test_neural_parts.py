@@ -4,7 +4,9 @@ import numpy
 import pytest
 import spacy
 
+import spacy_nested
 from spacy_nested.appositions.gold import ASPECTS
+from spacy_nested.appositions.neural import roles
 from spacy_nested.appositions.neural.roles import read_pointers
 from spacy_nested.appositions.task import label_pairs, prepare
 from tests.appositions.marked import NEWS, example
@@ -61,3 +63,17 @@ def test_a_role_and_its_organization_share_no_word():
     # The role would rather start at the first word than the third, but the body has no choice.
     logits[0, [1, 3, 3, 1, 2], [0, 0, 1, 2, 3]] = [2, 1, 5, 5, 5]
     assert read_pointers(logits, numpy.array([100]), index).tolist() == [[[102, 103], [100, 102]]]
+
+
+def test_punctuation_is_no_role_and_no_organization(monkeypatch):
+    nlp, found = spacy_nested.load("fast"), []
+    for offset in (1, 2):
+
+        def point(logits, attrs, index, offset=offset):
+            return attrs[:, None, None] + numpy.full((2, 2), [offset, offset + 1])
+
+        monkeypatch.setattr(roles, "read_pointers", point)
+        doc = nlp("Ada Lee, the vice-president of Nordoil, resigned.")
+        (apposition,) = doc._.appositions
+        found.append([part and part.text for part in apposition.roles + apposition.organizations])
+    assert found == [["vice", "vice"], [None, None]]

@@ -47,16 +47,13 @@ def add_roles(
         firsts = own.rows[numbers, sides, 0].astype(numpy.int64)
         ranges = read_pointers(logits.cpu().numpy(), firsts, index).tolist()
         for chain, attr, (role, organization) in zip(chains, attrs, ranges, strict=True):
-            if attr[0] <= role[0] < role[1] <= attr[1]:
+            if _is_wording(analysis, role, attr):
                 chain.roles[attr] = tuple(role)
             is_role = attr in chain.roles
             if not OUTSIDERS.isdisjoint(analysis.tokens.words(*(role if is_role else attr))):
                 continue
             # A body is named beside a role, and is never all of the description.
-            if (
-                attr[0] <= organization[0] < organization[1] <= attr[1]
-                and tuple(organization) != attr
-            ):
+            if _is_wording(analysis, organization, attr) and tuple(organization) != attr:
                 is_first = is_role and organization[1] <= role[0]
                 limits = (attr[0], role[0]) if is_first else (max(attr[0], role[1]), attr[1])
                 body = fit_mention(mentions, organization, limits)
@@ -64,6 +61,12 @@ def add_roles(
                     chain.organizations[attr] = body
             elif is_role and (owner := _find_owner(analysis, mentions, attr[0], role[0])):
                 chain.organizations[attr] = owner
+
+
+def _is_wording(analysis: Analysis, part: RowRange, attr: RowRange) -> bool:
+    """Whether the part lies inside the ATTR, and is more than punctuation."""
+    is_inside = attr[0] <= part[0] < part[1] <= attr[1]
+    return is_inside and any(map(str.isalnum, "".join(analysis.tokens.words(*part))))
 
 
 def _is_person(analysis: Analysis, mentions: ScoredSpans, bounds: RowRange) -> bool:
