@@ -25,11 +25,10 @@ def teach(
     silver: Path,
     encoder: str = teacher.TEACHER,
     steps: int = 0,
-    source: list[str] | None = None,
 ) -> None:
     """Train the teacher, or go on from its checkpoint, and write its labels to SILVER."""
     trained = teacher.teach(work / "sources", work / "teacher", encoder, steps or None)
-    teacher.write_labels(trained, work / "sources", silver, source or sources.SOURCES)
+    teacher.write_labels(trained, work / "sources", silver, sources.SOURCES)
 
 
 @app.command()

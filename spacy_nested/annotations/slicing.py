@@ -107,7 +107,7 @@ def join_docs(docs: Iterable[Doc], *, words: Sequence[str] | None = None) -> Doc
     different Docs stay apart. `words` spells every token anew, such as with its carriage returns.
     """
     columns = list(Doc._get_array_attrs())
-    # Pickled items take a tenth of the memory, and a book has hundreds of thousands.
+    # Pickled items take far less memory, and a book has hundreds of thousands.
     layers: dict[Layer, list[bytes]] = {}
     arrays, n_tokens, vocab = [], 0, None
     for doc in docs:

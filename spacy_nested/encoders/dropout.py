@@ -1,4 +1,4 @@
-"""Dropout that spends one random byte on a value. Torch's own draws took a tenth of training."""
+"""Dropout that spends one random byte on a value, since torch's own draws are slow on a CPU."""
 
 import torch
 from torch import Tensor, nn
