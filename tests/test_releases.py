@@ -1,7 +1,7 @@
 """What users stored with each release must open, and give what it gave then.
 
-To keep a new architecture or format, write a new folder with `python -m tests.test_releases NAME`.
-Never write an old one again.
+To keep a new architecture or format, write a new folder with `python -m tests.test_releases NAME`,
+followed by the encoders to store if not all. Never write an old one again.
 """
 
 import shutil
@@ -83,14 +83,16 @@ def listening_pipeline(encoder):
     return nlp
 
 
-def write_release(folder):
+def write_release(folder, names):
     """A pipeline on each encoder, in int8, with every component and every kind of annotation."""
     folder.mkdir(parents=True)
     golds = gold_docs(spacy.blank("en").vocab)
     write_tiny_transformer(Path("tiny-bert"), golds)
     pretrained = {"@architectures": "spacy_nested.PretrainedEncoder.v1", "name": "tiny-bert"}
-    for name, encoder in {"pretrained": pretrained, "lstm": {**LSTM, "int8": True}}.items():
-        nlp = listening_pipeline(encoder)
+    frozen = {**LSTM, "features": {**pretrained, "@architectures": "spacy_nested.FrozenEncoder.v1"}}
+    encoders = {"pretrained": pretrained, "lstm": {**LSTM, "int8": True}, "frozen": frozen}
+    for name in names or encoders:
+        nlp = listening_pipeline(encoders[name])
         examples = examples_for(nlp)
         for example in examples:
             gold = example.reference
@@ -116,4 +118,4 @@ def write_release(folder):
 
 
 if __name__ == "__main__":
-    write_release(RELEASES / sys.argv[1])
+    write_release(RELEASES / sys.argv[1], sys.argv[2:])

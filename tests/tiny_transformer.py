@@ -9,7 +9,7 @@ def write_tiny_transformer(folder, docs, activation="gelu", dtype=torch.float32)
     pytest.importorskip("spacy_transformers", reason="needs the `transformers` extra")
     from transformers import BertConfig, BertModel, BertTokenizerFast
 
-    words = sorted({token.lower_ for doc in docs for token in doc})
+    words = sorted({token.lower_ for doc in docs for token in doc if not token.is_space})
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *words]
     folder.mkdir(exist_ok=True)
     (folder / "vocab.txt").write_text("\n".join(pieces), encoding="utf-8")

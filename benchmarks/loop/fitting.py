@@ -26,6 +26,7 @@ class Variant:
     """
 
     encoder: str = ""
+    frozen: tuple[str, ...] = ()
     start: str = ""
     rate: float = 1.0
     length: float = 1.0
@@ -39,7 +40,9 @@ def fit(docs: Sequence[Doc], variant: Variant, deadline: float) -> tuple[Languag
     with TemporaryDirectory() as folder:
         DocBin(docs=docs).to_disk(train := Path(folder, "train.spacy"))
         start = find_start(variant.start) if variant.start else None
-        choices = Choices(encoder=variant.encoder, start=start, components=["mentions"])
+        choices = Choices(
+            encoder=variant.encoder, frozen=variant.frozen, start=start, components=["mentions"]
+        )
         recipe = choose_recipe(train, choices)
         config = make_configs(recipe, Folders(folder, f"{folder}/"), variant.steps)["mentions"]
         training = config["training"]

@@ -65,6 +65,9 @@ def init(
     format: Format = None,
     encoding: Encoding = "utf-8",
     skip_bad: SkipBad = False,
+    frozen_encoder: Annotated[
+        Names, option("A transformer that mentions read but do not train. Can be repeated.", "NAME")
+    ] = None,
 ) -> None:
     """Write a spaCy project that trains, scores and packages a model on your annotations."""
     if model and not fine_tune:
@@ -75,7 +78,13 @@ def init(
     start = find_start(model or "fast") if fine_tune else None
     lang = lang or (start.lang if start else "en")
     choices = Choices(
-        lang=lang, encoder=encoder, start=start, components=tasks, system=system, ensemble=ensemble
+        lang=lang,
+        encoder=encoder,
+        frozen=frozen_encoder or (),
+        start=start,
+        components=tasks,
+        system=system,
+        ensemble=ensemble,
     )
     options: dict[str, Any] = {
         "split": STABLE_SPLIT,

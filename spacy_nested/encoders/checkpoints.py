@@ -25,15 +25,15 @@ _OURS = {theirs: ours for ours, names in _PARTS.items() for theirs in names}
 _IN_BLOCK = re.compile(r"\w+\.layer\.(\d+)\.(.+)\.(weight|bias)")
 
 
-def runtime_width(name: str) -> int | None:
-    """The model's width, unless its config is out of reach or `read_checkpoint` would refuse it."""
+def runtime_config(name: str) -> Any:
+    """The model's config, or None if it is out of reach or `read_checkpoint` would refuse it."""
     from transformers import AutoConfig
 
     try:
         config = AutoConfig.from_pretrained(name, trust_remote_code=False)
     except (OSError, ValueError):
         return None
-    return config.hidden_size if _is_supported(config) else None
+    return config if _is_supported(config) else None
 
 
 def _is_supported(config: Any) -> bool:

@@ -61,8 +61,8 @@ class EncoderShim(Shim):
     def load(self, shape: Shape, tokenizer_json: str, weights: Weights) -> None:
         if self.window + 2 * self.context + 2 > shape.positions:
             raise PipelineError(
-                f"The encoder reads {shape.positions - 2} pieces at most. Lower `window` or "
-                "`context` in spacy_nested.PretrainedEncoder.v1."
+                f"The encoder {self.name!r} reads {shape.positions - 2} pieces at most. "
+                "Lower its `window` or `context`."
             )
         self.shape, self.tokenizer_json, self.saved = shape, tokenizer_json, weights
         self._runtimes = {}
@@ -164,13 +164,15 @@ def build_pretrained_encoder(
     only that many of its layers. `window` and `context` count word pieces, and can change after
     training. `bfloat16` trains faster on hardware that has such products, and slower elsewhere.
     """
-    if window < 2 or context < 0:
+    return build_around(EncoderShim(name, window, context, dropout, bfloat16), width, depth)
+
+
+def build_around(shim: EncoderShim, width: int | None, depth: int | None) -> Model:
+    if shim.window < 2 or shim.context < 0:
         raise PipelineError(
-            "In spacy_nested.PretrainedEncoder.v1, give a `window` of 2 or more, "
-            "and a `context` of 0 or more."
+            f"Give the encoder {shim.name!r} a `window` of 2 or more, and a `context` of 0 or more."
         )
     survive_forks()
-    shim = EncoderShim(name, window, context, dropout, bfloat16)
     return Model(
         _NAME,
         partial(forward_in_batches, _forward),

@@ -9,7 +9,8 @@ import torch
 from spacy.ml.staticvectors import StaticVectors
 from spacy.tokens import Doc
 from spacy.util import registry
-from thinc.api import Model, Ragged, torch2xp, xp2torch
+from thinc.api import Dropout as thinc_dropout
+from thinc.api import Linear, Model, Ragged, chain, list2ragged, torch2xp, with_array, xp2torch
 from thinc.types import Floats2d
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, embedding_bag
@@ -169,10 +170,12 @@ def build_window_lstm(
     neighbour_loss: float = 0.15,
     static_vectors: bool = False,
     int8: bool = False,
+    features: Model[list[Doc], list[Floats2d]] | None = None,
 ) -> Model[list[Doc], list[Floats2d]]:
     """`width` counts both directions. `window`, `context` and `int8` can change after training.
 
     With `int8` it still trains and saves in float, and rounds its products to predict on a CPU.
+    `features` is another `tok2vec`, whose vectors are read with the words.
     """
     if min(width, depth, embed_width, rows, window) < 1 or context < 0 or width % 2:
         raise PipelineError(
@@ -195,12 +198,17 @@ def build_window_lstm(
     )
     with keeping_random_state():
         module = make_module()
+    sources: list[Model] = [StaticVectors(embed_width)] if static_vectors else []
+    if features is not None:
+        sources.append(
+            chain(features, list2ragged(), thinc_dropout(), with_array(Linear(embed_width)))
+        )
     return Model(
         "window_lstm",
         partial(forward_in_batches, _forward),
         init=partial(_init, make_module),
         dims={"nO": width},
-        layers=[StaticVectors(embed_width)] if static_vectors else [],
+        layers=sources,
         shims=[ArrayShim(module)],
     )
 
@@ -209,8 +217,8 @@ def _init(
     make_module: Callable[[], nn.Module], model: Model, X: list[Doc] | None = None, Y: Any = None
 ) -> None:
     model.shims[:] = [ArrayShim(make_module())]
-    for static_vectors in model.layers:
-        static_vectors.initialize(X=X)
+    for source in model.layers:
+        source.initialize(X=X)
 
 
 def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats2d], Callable]:
@@ -223,10 +231,9 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats
     layout = read_layout(docs) if docs else None
     if layout is None or not layout.visible.any():
         return [model.ops.alloc2f(len(doc), model.get_dim("nO")) for doc in docs], lambda _: []
-    static = None
-    if model.layers:
-        ragged, backprop_static = model.layers[0](docs, is_train)
-        static = xp2torch(ragged.data, requires_grad=is_train)
+    static, given = None, [source(docs, is_train) for source in model.layers]
+    if given:
+        static = xp2torch(sum(ragged.data for ragged, _ in given), requires_grad=is_train)
     with torch.set_grad_enabled(is_train), one_thread_in_workers():
         if module.int8 and not is_train and shim.device.type == "cpu":
             vectors, loss = _predict_in_int8(shim, hash_words(layout), static), None
@@ -240,7 +247,9 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats
         backprop_module(d_vectors)
         if static is not None:
             d_static = torch2xp(cast(Tensor, static.grad), ops=model.ops)
-            backprop_static(Ragged(d_static, ragged.lengths))
+            for ragged, backprop_source in given:
+                # spaCy's static vectors change the gradient that they are given.
+                backprop_source(Ragged(d_static.copy(), ragged.lengths))
         return []
 
     return arrays, backprop

@@ -1,13 +1,23 @@
+import shutil
 import zipfile
+from pathlib import Path
 
 import pytest
 import spacy
 import srsly
 from spacy.util import load_config
 
+from spacy_nested.encoders.pretrained import find_encoders
 from spacy_nested.errors import InputError, PipelineError
 from spacy_nested.training.export import export
-from tests.project.projects import SAMPLE, edit_configs, init, steps_of, write_treebank
+from tests.project.projects import (
+    SAMPLE,
+    edit_configs,
+    init,
+    steps_of,
+    write_abstracts,
+    write_treebank,
+)
 from tests.tiny_transformer import write_tiny_transformer
 
 
@@ -57,6 +67,65 @@ def test_every_other_member_of_an_ensemble_is_small(tmp_path):
     encoders = [config["components"]["nested_mentions"]["model"]["tok2vec"] for config in configs]
     assert [each.get("name") for each in encoders] == [str(encoder), None, str(encoder)]
     assert [config["system"]["seed"] for config in configs] == [0, 1, 2]
+
+
+def mention_encoders(project):
+    """Each member's pretrained encoder, as its architecture and the name of its folder."""
+    for path in sorted(project.glob("configs/mentions*.cfg")):
+        if path.stem != "mentions_distill":
+            tok2vec = load_config(path)["components"]["nested_mentions"]["model"]["tok2vec"]
+            encoder = tok2vec.get("features", tok2vec)
+            yield encoder["@architectures"].split(".")[1], Path(encoder["name"]).name
+
+
+def test_each_frozen_encoder_gets_a_member_and_they_take_turns(tmp_path):
+    first, second = (write_tiny_transformer(tmp_path / name, []) for name in "ab")
+    options = ["--data", SAMPLE, "--frozen-encoder", first, "--frozen-encoder", second]
+    a, b, tuned = ("FrozenEncoder", "a"), ("FrozenEncoder", "b"), ("PretrainedEncoder", "a")
+    for name, more, expected in [
+        ("two", [], [a, b]),
+        ("three", ["--ensemble", 3], [a, b, a]),
+        ("tuned", ["--encoder", first], [tuned, a, b]),
+    ]:
+        init(tmp_path / name, *options, *more)
+        assert list(mention_encoders(tmp_path / name)) == expected
+
+
+def test_frozen_encoders_train_and_then_need_no_checkpoint(run, tmp_path):
+    data, project = write_abstracts(tmp_path / "data"), tmp_path / "project"
+    encoder = write_tiny_transformer(tmp_path / "encoder", [spacy.blank("en")("gene binds cells.")])
+    init(project, "--data", data, "--frozen-encoder", encoder, "--ensemble", 2, "--steps", 40)
+    edit_configs(project, warmup_steps=1, eval_frequency=40, rows=500)
+    assert "export" not in steps_of(project)
+    run("train", project)
+    shutil.rmtree(encoder)
+    doc = spacy.load(project / "training/pipeline")("IL7 gene binds cells.")
+    assert [span.text for span in doc.spans["sc"]] == ["IL7 gene", "IL7"]
+
+    member = project / "training/mentions/model-last"
+    init(
+        again := tmp_path / "again", "--data", data, "--fine-tune", "--model", member, "--steps", 2
+    )
+    run("train", again)
+    before, after = (
+        find_encoders(spacy.load(path).get_pipe("nested_mentions").model)[0]
+        for path in (member, again / "training/pipeline")
+    )
+    assert after.is_int8 and after.to_bytes() == before.to_bytes()
+
+
+def test_a_frozen_encoder_that_cannot_be_used_is_explained(tmp_path):
+    encoder = write_tiny_transformer(tmp_path / "encoder", [])
+    other = write_tiny_transformer(tmp_path / "other", [], activation="relu")
+    for options, message in [
+        ([other], "cannot be a frozen encoder"),
+        ([encoder, "--fine-tune"], "has its own encoder"),
+    ]:
+        result = init(tmp_path / "project", "--data", SAMPLE, "--frozen-encoder", *options)
+        assert result.exit_code == 1 and message in result.stderr
+        assert not (tmp_path / "project").exists()
+    options = ["--frozen-encoder", encoder, "--components", "appositions"]
+    assert "No frozen encoder" in init(tmp_path / "project", "--data", SAMPLE, *options).stdout
 
 
 def test_what_cannot_be_exported_is_refused(tmp_path):

@@ -1,14 +1,13 @@
 """The configs of configs/, fitted to a recipe."""
 
-from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from thinc.api import Config
 
 from spacy_nested.formats.reading import blank_pipeline
-from spacy_nested.training.project.origins import PRETRAINED_ENCODER, Encoder
+from spacy_nested.training.project.origins import PRETRAINED_ENCODER, Encoder, FrozenEncoder
 from spacy_nested.training.project.recipe import BUNDLED, COMPONENTS, START, Recipe
 
 PACKAGE_PATH = Path(__file__).parents[2]
@@ -52,9 +51,7 @@ def make_configs(recipe: Recipe, folders: Folders, steps: int = 0) -> dict[str, 
     """Each config that the recipe needs, by name. `steps` replaces every `max_steps`."""
     configs = {task: _config_for(task, recipe) for task in recipe.trained}
     for number, name in enumerate(member_names(recipe)[1:], 1):
-        # Members that differ gain most from each other.
-        is_small = recipe.encoder and (number % 2 or not recipe.encoder.width)
-        configs[name] = _read("mentions") if is_small else deepcopy(configs["mentions"])
+        configs[name] = _mentions(recipe.members[number])
         configs[name]["system"]["seed"] = number
     for config in configs.values():
         _set_steps(config, steps, min(recipe.tokens / _REFERENCE_TOKENS, _MAX_SCALE))
@@ -96,13 +93,23 @@ def _config_for(task: str, recipe: Recipe) -> Config:
         return _fine_tuning(task, recipe)
     if task == "parser":
         return _parser(recipe.encoder)
-    if task == "mentions" and recipe.encoder:
-        config = _read("mentions_encoder" if recipe.encoder.width else "mentions_transformer")
-        _set_encoder(config, "nested_mentions", recipe.encoder)
-        return config
+    if task == "mentions":
+        return _mentions(recipe.members[0])
     config = _read(_base_name(task, recipe))
     if recipe.encoder and "tok2vec" in config["components"][COMPONENTS[task]]["model"]:
         _set_encoder(config, task, recipe.encoder)
+    return config
+
+
+def _mentions(encoder: Encoder | FrozenEncoder | None) -> Config:
+    if encoder is None:
+        return _read("mentions")
+    if isinstance(encoder, FrozenEncoder):
+        config = _read("mentions_frozen")
+        config["components"]["nested_mentions"]["model"]["tok2vec"]["features"] |= asdict(encoder)
+        return config
+    config = _read("mentions_encoder" if encoder.width else "mentions_transformer")
+    _set_encoder(config, "nested_mentions", encoder)
     return config
 
 

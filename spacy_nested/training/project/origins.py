@@ -9,7 +9,7 @@ from typing import Any
 
 from spacy.language import Language
 
-from spacy_nested.encoders.checkpoints import runtime_width
+from spacy_nested.encoders.checkpoints import runtime_config
 from spacy_nested.errors import PipelineError
 from spacy_nested.loading import load_pipeline
 from spacy_nested.training.saving import save_pipeline
@@ -20,6 +20,8 @@ _SOURCES = ("tok2vec", "transformer")
 _REUSED = ("tagger", "parser", "nested_mentions", "appositions", "coreference")
 # How much faster than a transformer the layers on top of it learn.
 HEAD_RATE_FACTOR = 8.0
+# The top layers serve the model's pretraining task, and cannot adapt when they are frozen.
+_FROZEN_SHARE, _MIN_FROZEN_DEPTH = 2 / 3, 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,14 +32,34 @@ class Encoder:
     width: int | None
 
 
+@dataclass(frozen=True, slots=True)
+class FrozenEncoder:
+    name: str
+    depth: int
+
+
 def find_encoder(name: str) -> Encoder:
+    config = runtime_config(name := _locate(name))
+    return Encoder(name, config.hidden_size if config else None)
+
+
+def find_frozen_encoder(name: str) -> FrozenEncoder:
+    if not (config := runtime_config(name := _locate(name))):
+        raise PipelineError(
+            f"{name} cannot be a frozen encoder: its config could not be read, or is not that of "
+            "a BERT, DistilBERT or RoBERTa. Check the name, or give it as --encoder."
+        )
+    layers = config.num_hidden_layers
+    return FrozenEncoder(name, max(round(layers * _FROZEN_SHARE), min(layers, _MIN_FROZEN_DEPTH)))
+
+
+def _locate(name: str) -> str:
     if not find_spec("spacy_transformers"):
         raise PipelineError(
             "A transformer encoder needs the `transformers` extra: pip install spacy-transformers"
         )
     # A local model must be found from the project's folder too.
-    name = str(Path(name).resolve()) if Path(name).is_dir() else name
-    return Encoder(name, runtime_width(name))
+    return str(Path(name).resolve()) if Path(name).is_dir() else name
 
 
 @dataclass(frozen=True, slots=True)

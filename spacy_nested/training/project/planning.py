@@ -12,7 +12,7 @@ from spacy_nested.formats.docbin import ENTS_ADVICE
 from spacy_nested.formats.reading import blank_pipeline
 from spacy_nested.formats.tally import listed
 from spacy_nested.scoring.inspection import Profile, profile_corpus
-from spacy_nested.training.project.origins import Start, find_encoder
+from spacy_nested.training.project.origins import Start, find_encoder, find_frozen_encoder
 from spacy_nested.training.project.recipe import BUNDLED, COMPONENTS, START, Recipe
 from spacy_nested.training.readers.corpus import read_corpus
 from spacy_nested.training.tokenizer import FineTokenizer
@@ -30,6 +30,7 @@ class Choices:
 
     lang: str = "en"
     encoder: str = ""
+    frozen: Sequence[str] = ()
     start: Start | None = None
     components: Sequence[str] = ()
     system: str = ""
@@ -38,7 +39,7 @@ class Choices:
     def __post_init__(self) -> None:
         if not self.start:
             return
-        if self.encoder or self.lang != self.start.lang:
+        if self.encoder or self.frozen or self.lang != self.start.lang:
             lang = "English" if self.start.lang == "en" else f"for the language {self.start.lang}"
             raise PipelineError(
                 f"Fine-tuning starts from {self.start.model}, which is {lang} and has its own "
@@ -111,6 +112,11 @@ def choose_recipe(train: Path, choices: Choices) -> Recipe:
             f"{encoder.name} will run on spacy-transformers, and cannot be exported to int8: its "
             "config could not be read, or is not that of a BERT, DistilBERT or RoBERTa."
         )
+    frozen = tuple(map(find_frozen_encoder, choices.frozen))
+    if frozen and "mentions" not in trained:
+        notes.append("No frozen encoder is used: only mentions read one.")
+        frozen = ()
+    n_members = max(choices.ensemble, len(frozen) + bool(encoder))
     return Recipe(
         lang=choices.lang,
         tokens=profile.counts["tokens"],
@@ -119,8 +125,9 @@ def choose_recipe(train: Path, choices: Choices) -> Recipe:
         borrowed=borrowed,
         system=system,
         encoder=encoder,
+        frozen=frozen,
         start=choices.start,
-        ensemble=choices.ensemble if "mentions" in trained else 1,
+        ensemble=n_members if "mentions" in trained else 1,
         rehearses=bool(absent) and is_partial,
         notes=tuple(notes),
     )

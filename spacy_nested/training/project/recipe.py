@@ -2,9 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import chain, cycle, islice
 
 from spacy_nested.errors import PipelineError
-from spacy_nested.training.project.origins import PRETRAINED_ENCODER, Encoder, Part, Start
+from spacy_nested.training.project.origins import (
+    PRETRAINED_ENCODER,
+    Encoder,
+    FrozenEncoder,
+    Part,
+    Start,
+)
 
 # Each task that a user can choose, with its component.
 COMPONENTS = {
@@ -30,6 +37,7 @@ class Recipe:
     borrowed: dict[str, str]
     system: str = "joint"
     encoder: Encoder | None = None
+    frozen: tuple[FrozenEncoder, ...] = ()
     start: Start | None = None
     ensemble: int = 1
     rehearses: bool = False
@@ -39,6 +47,14 @@ class Recipe:
         """The component of `start` from which the task goes on learning."""
         is_tuned = self.start and task in self.trained and task in COMPONENTS
         return self.start.parts.get(COMPONENTS[task]) if self.start and is_tuned else None
+
+    @property
+    def members(self) -> list[Encoder | FrozenEncoder | None]:
+        """The encoder of each mention model. They take turns, since different ones gain most."""
+        tuned = [self.encoder] if self.encoder else []
+        # An ensemble can hold only one model of spacy-transformers.
+        turns = [*(self.frozen or [None]), *(each for each in tuned if each.width)]
+        return list(islice(chain(tuned, cycle(turns)), self.ensemble))
 
     @property
     def sources(self) -> dict[str, str]:
@@ -84,9 +100,8 @@ class Recipe:
             return None
         lent = ("parser", "mentions") if "appositions" in trained and self.lang == "en" else ()
         borrowed = {task: BUNDLED for task in lent if task not in trained}
-        return replace(
-            self, trained=trained, borrowed=borrowed, system="joint", encoder=None, start=None
-        )
+        small = replace(self, system="joint", encoder=None, frozen=(), start=None)
+        return replace(small, trained=trained, borrowed=borrowed)
 
     def describe(self) -> Iterator[str]:
         names = {"parser": "a tagger and parser"} | COMPONENTS
