@@ -15,11 +15,15 @@ NAME, NOMINAL = KINDS.index("name"), KINDS.index("nominal")
 
 @dataclass(frozen=True, slots=True)
 class DecodingRules:
-    """The user's threshold, and what the training data allowed."""
+    """The user's threshold, and what the training data allowed.
+
+    Names decide between spans only for the first `named_labels`, if that is given.
+    """
 
     threshold: float
     crossing: bool
     several_labels: bool
+    named_labels: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,9 +40,12 @@ def decode(scored: SpanTable, rules: DecodingRules) -> Decoded:
         keep &= first_of_runs(table.starts, table.ends, table.gaps)
     if not rules.crossing:
         keep[keep] = uncrossed(table.starts[keep], table.ends[keep], table.confidences[keep])
-    if (table.name_starts >= 0).any():
-        _give_each_name_once(table, keep)
-        table, keep = _rescue_names(table, keep, rules)
+    is_named = table.name_starts >= 0
+    if rules.named_labels is not None:
+        is_named &= table.labels < rules.named_labels
+    if is_named.any():
+        _give_each_name_once(table, keep, is_named)
+        table, keep = _rescue_names(table, keep, is_named, rules)
     return Decoded(table.take(keep), table.take(~keep))
 
 
@@ -50,9 +57,9 @@ def _by_name(table: SpanTable, among: Bools) -> tuple[Ints, Bools]:
     return rows, first_of_runs(table.name_starts[rows], table.name_ends[rows])
 
 
-def _give_each_name_once(table: SpanTable, keep: Bools) -> None:
+def _give_each_name_once(table: SpanTable, keep: Bools, among: Bools) -> None:
     """Changes `table` and `keep`, so that only the surest mention of a name has it."""
-    rows, firsts = _by_name(table, keep)
+    rows, firsts = _by_name(table, keep & among)
     winners = rows[firsts][np.cumsum(firsts) - 1]
     loses = (table.starts[rows] != table.starts[winners]) | (
         table.ends[rows] != table.ends[winners]
@@ -70,9 +77,11 @@ def _give_each_name_once(table: SpanTable, keep: Bools) -> None:
     table.kinds[nameless] = NOMINAL
 
 
-def _rescue_names(table: SpanTable, keep: Bools, rules: DecodingRules) -> tuple[SpanTable, Bools]:
+def _rescue_names(
+    table: SpanTable, keep: Bools, among: Bools, rules: DecodingRules
+) -> tuple[SpanTable, Bools]:
     """Keep a name whose spans pass the threshold together, though none of them was kept."""
-    rows, firsts = _by_name(table, np.ones_like(keep))
+    rows, firsts = _by_name(table, among)
     cuts = np.flatnonzero(firsts)
     if not len(cuts):
         return table, keep

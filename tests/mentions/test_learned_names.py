@@ -6,9 +6,11 @@ import pytest
 import spacy
 import torch
 from spacy.tokens import Doc
+from thinc.api import Adam
 
 from spacy_nested.annotations import Mention, get_mentions, get_near_misses, set_mentions
 from spacy_nested.mentions.model import network_of
+from spacy_nested.mentions.models import proposer
 from spacy_nested.mentions.table import NO_NAME, UNKNOWN, SpanTable
 from spacy_nested.training.ensemble import write_ensemble
 from tests.bracketed import VOCAB
@@ -72,6 +74,25 @@ def test_a_trained_model_gains_names_and_keeps_the_rest():
     after = network_of(pipe.model).state_dict()
     assert {name.split(".")[0] for name in after.keys() - before.keys()} == {"names"}
     assert all(torch.equal(before[name], after[name]) for name in before)
+
+
+@pytest.mark.parametrize(("label", "n_kept"), [("person", 1), ("new", 2)])
+def test_only_labels_that_came_with_names_compete_for_one(
+    nlp, tmp_path, monkeypatch, label, n_kept
+):
+    def point_at_one_name(names, tokens, hidden, table):
+        holders = (table.starts <= 2) & (table.ends >= 4)
+        table.name_starts[holders], table.name_ends[holders] = 2, 4
+
+    monkeypatch.setattr(proposer, "_point_at_names", point_at_one_name)
+    nlp.to_disk(tmp_path / "start")
+    tuned, optimizer = spacy.load(tmp_path / "start"), Adam(0.005)
+    examples = examples_of(tuned, [annotated(TEXT, Mention(0, 4, label), Mention(2, 4, label))])
+    for _ in range(150):
+        tuned.update(examples, sgd=optimizer)
+    tuned.to_disk(tmp_path / "tuned")
+    for each in (tuned, spacy.load(tmp_path / "tuned")):
+        assert [mention.label for mention in found(each)] == [label] * n_kept
 
 
 def test_a_teachers_near_misses_teach_names_and_a_students_carry_them():
