@@ -70,12 +70,12 @@ def test_every_other_member_of_an_ensemble_is_small(tmp_path):
 
 
 def mention_encoders(project):
-    """Each member's pretrained encoder, as its architecture and the name of its folder."""
+    """Each member's encoder, as its architecture and the name of its folder."""
     for path in sorted(project.glob("configs/mentions*.cfg")):
         if path.stem != "mentions_distill":
             tok2vec = load_config(path)["components"]["nested_mentions"]["model"]["tok2vec"]
             encoder = tok2vec.get("features", tok2vec)
-            yield encoder["@architectures"].split(".")[1], Path(encoder["name"]).name
+            yield encoder["@architectures"].split(".")[1], Path(encoder.get("name", "")).name
 
 
 def test_each_frozen_encoder_gets_a_member_and_they_take_turns(tmp_path):
@@ -84,7 +84,7 @@ def test_each_frozen_encoder_gets_a_member_and_they_take_turns(tmp_path):
     a, b, tuned = ("FrozenEncoder", "a"), ("FrozenEncoder", "b"), ("PretrainedEncoder", "a")
     for name, more, expected in [
         ("two", [], [a, b]),
-        ("three", ["--ensemble", 3], [a, b, a]),
+        ("four", ["--ensemble", 4], [a, b, ("WindowLSTM", ""), a]),
         ("tuned", ["--encoder", first], [tuned, a, b]),
     ]:
         init(tmp_path / name, *options, *more)

@@ -24,6 +24,7 @@ _EVALUATIONS = 5
 _TABLE_RATE, _NETWORK_RATE, _TRANSFORMER_RATE = 0.002, 0.0005, 0.00015
 # A transformer of this width takes the rate in its config, and a narrower one a higher rate.
 _BASE_WIDTH = 768
+_FEATURE_DROPOUT = 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,8 +106,10 @@ def _mentions(encoder: Encoder | FrozenEncoder | None) -> Config:
     if encoder is None:
         return _read("mentions")
     if isinstance(encoder, FrozenEncoder):
-        config = _read("mentions_frozen")
-        config["components"]["nested_mentions"]["model"]["tok2vec"]["features"] |= asdict(encoder)
+        config = _read("mentions")
+        tok2vec = config["components"]["nested_mentions"]["model"]["tok2vec"]
+        tok2vec["features"] = {"@architectures": "spacy_nested.FrozenEncoder.v1", **asdict(encoder)}
+        config["training"]["dropout"] = _FEATURE_DROPOUT
         return config
     config = _read("mentions_encoder" if encoder.width else "mentions_transformer")
     _set_encoder(config, "nested_mentions", encoder)

@@ -50,11 +50,11 @@ class Recipe:
 
     @property
     def members(self) -> list[Encoder | FrozenEncoder | None]:
-        """The encoder of each mention model. They take turns, since different ones gain most."""
-        tuned = [self.encoder] if self.encoder else []
+        """Each mention model's encoder, or None for a small one. Those that differ gain most."""
+        turns = [*filter(None, [self.encoder]), *self.frozen, None]
         # An ensemble can hold only one model of spacy-transformers.
-        turns = [*(self.frozen or [None]), *(each for each in tuned if each.width)]
-        return list(islice(chain(tuned, cycle(turns)), self.ensemble))
+        later = turns[1:] if self.encoder and not self.encoder.width else turns
+        return list(islice(chain(turns, cycle(later)), self.ensemble))
 
     @property
     def sources(self) -> dict[str, str]:
