@@ -1,7 +1,7 @@
 """What a pretrained encoder reads: word pieces, in windows that end where sentences do."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain, pairwise
 
@@ -17,6 +17,7 @@ MAX_WORD_PIECES = 12
 _N_CASES = 6
 # A piece's form is its word's letter case, with the gap before it or else a mark of continuation.
 N_FORMS = 1 + _N_CASES * (N_GAPS + 1)
+_MASKS = ("[MASK]", "<mask>")
 _SENTENCE_ENDS = frozenset(".!?")
 _CLOSERS = frozenset("\"')]")
 
@@ -40,12 +41,19 @@ class PieceReader:
         self.tokenizer.no_truncation()
         self.tokenizer.no_padding()
         self.opener, *_, self.closer = self.tokenizer.encode("a").ids
+        masks = map(self.tokenizer.token_to_id, _MASKS)
+        self.mask = next((mask for mask in masks if mask is not None), self.closer)
         self.cut_word = lru_cache(maxsize=1 << 15)(self._cut_word)
 
     def _cut_word(self, word: str, spaced: bool) -> list[int]:
         ids = self.tokenizer.encode(" " * spaced + word, add_special_tokens=False).ids
         # Some tokenizers delete control characters, and every token needs a piece.
         return ids[:MAX_WORD_PIECES] or [self.closer]
+
+    def hide(self, pieces: Pieces, share: float) -> Pieces:
+        """Mask some of the words' pieces, as pretraining did."""
+        hidden = (np.random.random(len(pieces.ids)) < share) & (pieces.forms > 0)
+        return replace(pieces, ids=np.where(hidden, self.mask, pieces.ids))
 
     def read(self, layout: Layout, window: int, context: int) -> Pieces:
         words = [plain_spelling(spelling) for spelling in layout.spellings]

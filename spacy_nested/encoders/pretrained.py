@@ -47,11 +47,17 @@ class EncoderShim(Shim):
     float_device: str | None = None
 
     def __init__(
-        self, name: str, window: int, context: int, dropout: float, bfloat16: bool = False
+        self,
+        name: str,
+        window: int,
+        context: int,
+        dropout: float,
+        bfloat16: bool = False,
+        piece_dropout: float = 0.0,
     ):
         super().__init__(None)
         self.name, self.window, self.context, self.dropout = name, window, context, dropout
-        self.bfloat16 = bfloat16
+        self.bfloat16, self.piece_dropout = bfloat16, piece_dropout
         self.shape: Shape | None = None
         self.tokenizer_json = ""
         # None once training has moved them: the torch module has them then.
@@ -75,12 +81,17 @@ class EncoderShim(Shim):
     def torch_shim(self) -> ArrayShim:
         return self._runtime("torch", self._build_torch)
 
+    @property
+    def reader(self) -> PieceReader:
+        return self._runtime("reader", lambda: PieceReader(self.tokenizer_json))
+
     def read(self, layout: Layout, window: int | None = None) -> Pieces:
-        reader = self._runtime("reader", lambda: PieceReader(self.tokenizer_json))
-        return reader.read(layout, window or self.window, self.context)
+        return self.reader.read(layout, window or self.window, self.context)
 
     def encode(self, layout: Layout, is_train: bool) -> torch.Tensor:
         pieces = self.read(layout)
+        if is_train and self.piece_dropout:
+            pieces = self.reader.hide(pieces, self.piece_dropout)
         if self.float_device and not is_train:
             with torch.no_grad():
                 return module_of(self.torch_shim).to(self.float_device)(pieces).cpu()
@@ -157,14 +168,17 @@ def build_pretrained_encoder(
     context: int = 16,
     dropout: float = 0.1,
     bfloat16: bool = False,
+    piece_dropout: float = 0.0,
 ) -> Model[list[Doc], list[Floats2d]]:
     """`name` is a model on Hugging Face or its folder, which only `initialize` reads.
 
     `width` is checked against the model's, so that listeners can refer to it. `depth` keeps
     only that many of its layers. `window` and `context` count word pieces, and can change after
     training. `bfloat16` trains faster on hardware that has such products, and slower elsewhere.
+    `piece_dropout` is the share of pieces that training masks.
     """
-    return build_around(EncoderShim(name, window, context, dropout, bfloat16), width, depth)
+    shim = EncoderShim(name, window, context, dropout, bfloat16, piece_dropout)
+    return build_around(shim, width, depth)
 
 
 def build_around(shim: EncoderShim, width: int | None, depth: int | None) -> Model:

@@ -67,6 +67,21 @@ def test_bfloat16_rounds_training_a_little_and_prediction_not_at_all(checkpoint)
     assert 0 < np.linalg.norm(rounded - exact) < 0.1 * np.linalg.norm(exact)
 
 
+def test_piece_dropout_masks_words_in_training_and_never_in_prediction(checkpoint):
+    model, doc = encoder(checkpoint, dropout=0.0, piece_dropout=0.25), NLP("the cat sat " * 400)
+    shim = model.shims[0]
+    whole = shim.read(read_layout([doc]))
+    np.random.seed(0)
+    hidden = shim.reader.hide(whole, 0.25).ids
+    changed = np.flatnonzero(hidden != whole.ids)
+    assert set(hidden[changed]) == {PIECES.split().index("[MASK]")}
+    assert set(changed) <= set(np.flatnonzero(whole.ids > 4))
+    assert len(changed) / (whole.ids > 4).sum() == pytest.approx(0.25, abs=0.04)
+    (plain,) = encoder(checkpoint).predict([doc])
+    assert np.array_equal(model.predict([doc])[0], plain)
+    assert not np.allclose(model.begin_update([doc])[0][0], plain, atol=0.1)
+
+
 def test_int8_is_close_to_float_and_ignores_its_neighbours(checkpoint):
     model, docs = encoder(checkpoint, window=6, context=2), list(NLP.pipe(TEXTS))
     exact = np.concatenate(model.predict(docs))

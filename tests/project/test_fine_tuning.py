@@ -58,7 +58,8 @@ def test_mentions_tune_a_copy_of_a_shared_encoder_and_the_rest_keep_it(
     assert changed == ["nested_mentions", "appositions", "coreference"]
     listeners = nlp.get_pipe("encoder").listening_components
     assert listeners == ["tagger", "parser", "appositions", "coreference"]
-    assert nlp.get_pipe("nested_mentions").model.get_ref("tok2vec").shims[0].is_int8
+    encoder = nlp.get_pipe("nested_mentions").model.get_ref("tok2vec").shims[0]
+    assert encoder.is_int8 and encoder.piece_dropout > 0
     assert nlp.get_pipe_config("nested_mentions")["model"]["learn_rate_factor"] > 1
 
 

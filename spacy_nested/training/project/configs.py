@@ -22,6 +22,8 @@ _MAX_SCALE = 2
 _EVALUATIONS = 5
 # The learning rates of fine-tuning: for a log-linear table, a small network and a transformer.
 _TABLE_RATE, _NETWORK_RATE, _TRANSFORMER_RATE = 0.002, 0.0005, 0.00015
+# A transformer's tokens are costly, so its mentions take more steps, of fewer tokens.
+_TRANSFORMER_BATCH, _TRANSFORMER_STEPS = 350, 3000
 # A transformer of this width takes the rate in its config, and a narrower one a higher rate.
 _BASE_WIDTH = 768
 _FEATURE_DROPOUT = 0.2
@@ -165,6 +167,9 @@ def _fine_tuning(task: str, recipe: Recipe) -> Config:
         source["replace_listeners"] = ["model.tok2vec"]
     if part.has_transformer and not is_frozen:
         _schedule(config)["initial_rate"] = _TRANSFORMER_RATE
+        if task == "mentions":
+            config["training"]["batcher"]["size"] = _TRANSFORMER_BATCH
+            config["training"]["max_steps"] = _TRANSFORMER_STEPS
     elif _base_name(task, recipe) == "appositions":
         # The penalty would erase the weight of every feature that the new data lacks.
         config["training"]["optimizer"]["L2"] = 0.0

@@ -20,6 +20,8 @@ _SOURCES = ("tok2vec", "transformer")
 _REUSED = ("tagger", "parser", "nested_mentions", "appositions", "coreference")
 # How much faster than a transformer the layers on top of it learn.
 HEAD_RATE_FACTOR = 8.0
+# Unmasked, a transformer soon knows a small corpus by heart.
+_PIECE_DROPOUT = 0.15
 # The top layers serve the model's pretraining task, and cannot adapt when they are frozen.
 _FROZEN_SHARE, _MIN_FROZEN_DEPTH = 2 / 3, 5
 
@@ -131,6 +133,10 @@ def copy_start(model: str, output: Path) -> None:
         settings["soft_targets"] = False
         if part.has_transformer and settings["model"].get("learn_rate_factor") == 1:
             settings["model"]["learn_rate_factor"] = HEAD_RATE_FACTOR
+        encoder = nlp.get_pipe_config(part.upstream or "nested_mentions")["model"]
+        encoder = encoder.get("tok2vec", encoder)
+        if encoder["@architectures"] == PRETRAINED_ENCODER and not encoder.get("piece_dropout"):
+            encoder["piece_dropout"] = _PIECE_DROPOUT
     save_pipeline(nlp, output)
 
 
