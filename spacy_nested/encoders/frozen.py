@@ -14,6 +14,8 @@ from thinc.types import Floats2d
 
 from spacy_nested.encoders.pretrained import EncoderShim, build_around, quantize
 
+ARCHITECTURE = "spacy_nested.FrozenEncoder.v1"
+MEMORY_MEGABYTES = 2000
 # Of each dimension of the output. At 1, a layer that reads it is unsteady at an LSTM's rate.
 _SPREAD = 0.25
 _MIN_VARIANCE = 0.01
@@ -33,6 +35,8 @@ class Memory:
 
 
 class FrozenShim(EncoderShim):
+    is_frozen = True
+
     def memory(self, megabytes: int, is_train: bool) -> Memory:
         """Only a model that has trained remembers, and then it remembers dev too."""
         if is_train or "memory" in self._runtimes:
@@ -43,13 +47,13 @@ class FrozenShim(EncoderShim):
         pass
 
 
-@registry.architectures("spacy_nested.FrozenEncoder.v1")
+@registry.architectures(ARCHITECTURE)
 def build_frozen_encoder(
     name: str,
     depth: int | None = None,
     window: int = 192,
     context: int = 16,
-    memory_megabytes: int = 2000,
+    memory_megabytes: int = MEMORY_MEGABYTES,
 ) -> Model[list[Doc], list[Floats2d]]:
     """As spacy_nested.PretrainedEncoder.v1, but in int8 from the start.
 

@@ -6,7 +6,7 @@ from typing import Any, cast
 
 import torch
 from spacy.tokens import Doc
-from thinc.api import Model, torch2xp, xp2torch
+from thinc.api import Model, Shim, torch2xp, xp2torch
 
 from spacy_nested.errors import PipelineError
 
@@ -16,6 +16,11 @@ _PROBE_TOKENS = 200
 
 def has_listener(model: Model) -> bool:
     return any(hasattr(node, "upstream_name") for node in model.walk())
+
+
+def is_frozen(shim: Shim) -> bool:
+    """Whether its weights never change."""
+    return getattr(shim, "is_frozen", False)
 
 
 def initialize_tok2vec(model: Model, docs: list[Doc] | None) -> int:

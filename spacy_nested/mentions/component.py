@@ -72,7 +72,7 @@ class NestedMentions(BundledPipe):
         self._labels: list[str] = []
         self._added_labels: list[str] = []
         self._saved_traits: set[str] = set()
-        self._saved_named_labels = 0
+        self._saved_named_labels: set[str] = set()
         self._statistics = GoldStatistics()
         self._encoders = encoders
         self._rehearsal: Rehearsal | None = None
@@ -115,7 +115,7 @@ class NestedMentions(BundledPipe):
             self.cfg["threshold"],
             "crossing" in traits,
             "several_labels" in traits,
-            self._named_labels(),
+            tuple(map(self._labels.index, self._named_labels())),
         )
         scored = self.model.predict(Query(batch, rules.threshold, "within_paragraphs" in traits))
         found = decode(scored, rules)
@@ -202,7 +202,7 @@ class NestedMentions(BundledPipe):
         if not all_labels:
             raise self._statistics.nothing_to_learn(self.name, self.key)
         self.model.initialize(X=sample or [Doc(self.vocab, words=["sample"])])
-        self._labels, self._saved_traits, self._saved_named_labels = [], set(), 0
+        self._labels, self._saved_traits, self._saved_named_labels = [], set(), set()
         self._grow(all_labels)
         self.has_weights = True
         if nlp is not None:
@@ -226,7 +226,7 @@ class NestedMentions(BundledPipe):
         resize_network(self.model, len(learned["labels"]), set(learned["traits"]))
         self.model.from_bytes(learned["model"])
         self._labels, self._saved_traits = list(learned["labels"]), set(learned["traits"])
-        self._saved_named_labels = learned.get("named_labels", len(self._labels))
+        self._saved_named_labels = set(learned.get("named_labels", learned["labels"]))
         self._statistics = GoldStatistics()
         self._rehearsal = Rehearsal(len(self._labels), self._saved_traits, self._encoders)
         self._grow(self._added_labels)
@@ -236,10 +236,8 @@ class NestedMentions(BundledPipe):
         traits = self._statistics.traits(self._saved_traits)
         return traits - LAYERED_TRAITS | network_of(self.model).traits
 
-    def _named_labels(self) -> int:
-        """How many labels came with names. For those added later, a name is only a guess."""
-        has_names = self._statistics.with_trait["names"]
-        return len(self._labels) if has_names else self._saved_named_labels
+    def _named_labels(self) -> list[str]:
+        return sorted(self._statistics.named_labels(self._saved_named_labels) & set(self._labels))
 
     def _grow(self, labels: Iterable[str]) -> None:
         """Make room for any new labels, and for any new traits of the training data."""

@@ -17,13 +17,13 @@ NAME, NOMINAL = KINDS.index("name"), KINDS.index("nominal")
 class DecodingRules:
     """The user's threshold, and what the training data allowed.
 
-    Names decide between spans only for the first `named_labels`, if that is given.
+    Names decide between spans only under `named_labels`, if those are given.
     """
 
     threshold: float
     crossing: bool
     several_labels: bool
-    named_labels: int | None = None
+    named_labels: tuple[int, ...] | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +42,7 @@ def decode(scored: SpanTable, rules: DecodingRules) -> Decoded:
         keep[keep] = uncrossed(table.starts[keep], table.ends[keep], table.confidences[keep])
     is_named = table.name_starts >= 0
     if rules.named_labels is not None:
-        is_named &= table.labels < rules.named_labels
+        is_named &= np.isin(table.labels, rules.named_labels)
     if is_named.any():
         _give_each_name_once(table, keep, is_named)
         table, keep = _rescue_names(table, keep, is_named, rules)

@@ -9,7 +9,7 @@ from spacy.pipeline import Tok2Vec
 from spacy.tokens import Doc
 from thinc.api import Model
 
-from spacy_nested.encoders.sublayer import has_listener
+from spacy_nested.encoders.sublayer import has_listener, is_frozen
 from spacy_nested.mentions.model import Query, build_mention_model
 from spacy_nested.mentions.table import UNKNOWN, SpanTable
 from spacy_nested.mentions.tokens import Batch
@@ -79,6 +79,8 @@ def _freeze(model: Model, encoders: Sequence[Tok2Vec]) -> Model | None:
         if not sources:
             return None
         tok2vec = sources[0]
-    frozen = build_mention_model(deepcopy(tok2vec), model.attrs["make_network"])
+    # The copy shares a frozen encoder, and so the vectors that it remembers.
+    shared = {id(shim): shim for node in tok2vec.walk() for shim in filter(is_frozen, node.shims)}
+    frozen = build_mention_model(deepcopy(tok2vec, shared), model.attrs["make_network"])
     frozen.shims[:] = deepcopy(model.shims)
     return frozen

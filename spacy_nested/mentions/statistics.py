@@ -16,6 +16,7 @@ MISALIGNED = "start or end inside a token"
 # Rarer than this, these are slips, and allowing them costs precision.
 _HABITS = ("crossing", "several_labels", "across_paragraphs")
 _HABITUAL_SHARE = 0.001
+_SHARED_NAMES = 0.02
 
 
 @dataclass
@@ -25,6 +26,9 @@ class GoldStatistics:
     unannotated: int = 0
     mentions: int = 0
     with_trait: Counter[str] = field(default_factory=Counter)
+    # By label: the mentions that have a name, and those whose name another span has too.
+    named: Counter[str] = field(default_factory=Counter)
+    sharing: Counter[str] = field(default_factory=Counter)
     problems: Counter[str] = field(default_factory=Counter)
     examples: dict[str, str] = field(default_factory=dict)
     next_warning: float = 1
@@ -33,11 +37,15 @@ class GoldStatistics:
         bounds = np.array(list({(m.start, m.end) for m in mentions}), dtype=int).reshape(-1, 2)
         extents = {(m.start, m.end, m.parts) for m in mentions}
         self.mentions += len(mentions)
+        named = [mention for mention in mentions if mention.name]
+        holders = Counter(name for *_, name in {(m.start, m.end, m.name) for m in named})
+        self.named.update(m.label for m in named)
+        self.sharing.update(m.label for m in named if holders[m.name] > 1)
         self.with_trait.update(
             heads=sum(m.head is not None for m in mentions),
             # A name implies its kind, so names alone teach nothing about the other kinds.
             kinds=sum(m.kind is not None and m.name is None for m in mentions),
-            names=sum(m.name is not None for m in mentions),
+            names=len(named),
             parts=sum(m.parts is not None for m in mentions),
             several_labels=len({(*m[:3], m.parts) for m in mentions}) - len(extents),
             crossing=int((~uncrossed(bounds[:, 0], bounds[:, 1], np.zeros(len(bounds)))).sum()),
@@ -65,6 +73,11 @@ class GoldStatistics:
         if "across_paragraphs" in traits:
             traits -= {"across_paragraphs", "within_paragraphs"}
         return traits
+
+    def named_labels(self, earlier: Set[str]) -> set[str]:
+        """The labels under which a name has one mention, by this data or else by `earlier`."""
+        shared = {each for each, n in self.sharing.items() if n > _SHARED_NAMES * self.named[each]}
+        return {*earlier, *self.named} - shared
 
     def warn_of_problems(self, component: str, *, again: bool = True) -> None:
         """With `again`, the next warning comes once there are ten times as many."""

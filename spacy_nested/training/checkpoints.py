@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator
 from contextlib import ExitStack, nullcontext
 from dataclasses import asdict, dataclass, field
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from thinc.api import Config, Optimizer, get_current_ops
 
+from spacy_nested.encoders.sublayer import is_frozen
 from spacy_nested.errors import InputError
 from spacy_nested.formats.files import atomic_output
 
@@ -100,7 +102,7 @@ def _name_weights(nlp: Language) -> Iterator[tuple[str, tuple[int, str]]]:
         for number, node in enumerate(pipe.model.walk()):
             for name in node.param_names:
                 yield f"{component}/{number}/{name}", (node.id, name)
-            for place, outer in enumerate(node.shims):
+            for place, outer in enumerate(filterfalse(is_frozen, node.shims)):
                 shim = getattr(outer, "torch_shim", outer)
                 for name, _ in shim._model.named_parameters():
                     yield f"{component}/{number}/{place}/{name}", (shim.id, name)

@@ -38,7 +38,7 @@ def join_models(pipelines: list[str], component: str = "nested_mentions") -> Lan
         {
             "labels": learned[0]["labels"],
             "traits": set.intersection(*(set(each["traits"]) for each in learned)),
-            "named_labels": min(each["named_labels"] for each in learned),
+            "named_labels": set.intersection(*(set(each["named_labels"]) for each in learned)),
             "width": joined.model.get_dim("nI"),
             "model": joined.model.to_bytes(),
         }

@@ -8,9 +8,13 @@ from hypothesis import strategies as st
 from spacy.tokens import Doc
 from thinc.api import Adam
 
-from spacy_nested.encoders.frozen import build_frozen_encoder
+from spacy_nested.annotations import Mention, set_annotated_labels
+from spacy_nested.encoders.frozen import ARCHITECTURE, build_frozen_encoder
 from spacy_nested.encoders.pretrained import EncoderShim, find_encoders
 from spacy_nested.encoders.window_lstm import build_window_lstm
+from spacy_nested.training.checkpoints import Progress, write_checkpoint
+from tests.citizenship.tiny import LSTM, mentions_config
+from tests.mentions.fitting import annotated, examples_of, fit, untrained
 from tests.tiny_transformer import write_tiny_transformer
 
 NLP = spacy.blank("en")
@@ -95,3 +99,21 @@ def test_an_lstm_learns_from_its_features_which_stay_as_they_were(checkpoint):
     assert np.array_equal(np.concatenate(loaded.predict(DOCS)), expected)
     mix.set_param("W", unmixed * 0)
     assert not np.allclose(np.concatenate(model.predict(DOCS)), expected)
+
+
+def test_rehearsal_encodes_nothing_again_and_a_checkpoint_needs_no_floats(
+    checkpoint, encoded, tmp_path
+):
+    tok2vec = {**LSTM, "features": {"@architectures": ARCHITECTURE, "name": checkpoint}}
+    old, new = (annotated("the cat sat", Mention(0, 2, label)) for label in ("old", "new"))
+    fit([old], untrained(mentions_config(tok2vec)), steps=1).to_disk(tmp_path / "start")
+    set_annotated_labels(new, ["new"])
+    nlp, optimizer = spacy.load(tmp_path / "start"), Adam(0.01)
+    encoded.clear()
+    for _ in range(5):
+        nlp.update(examples_of(nlp, [new]), sgd=optimizer)
+    # The first rehearsal comes before training has begun to remember.
+    assert encoded == [3, 3]
+    write_checkpoint(tmp_path / "checkpoint", nlp, optimizer, Progress(""))
+    (shim,) = find_encoders(nlp.get_pipe("nested_mentions").model)
+    assert "torch" not in shim._runtimes

@@ -76,9 +76,11 @@ def test_a_trained_model_gains_names_and_keeps_the_rest():
     assert all(torch.equal(before[name], after[name]) for name in before)
 
 
-@pytest.mark.parametrize(("label", "n_kept"), [("person", 1), ("new", 2)])
-def test_only_labels_that_came_with_names_compete_for_one(
-    nlp, tmp_path, monkeypatch, label, n_kept
+@pytest.mark.parametrize(
+    ("label", "name", "n_kept"), [("person", None, 1), ("new", None, 2), ("new", (2, 4), 2)]
+)
+def test_mentions_compete_for_a_name_only_if_their_label_was_learned_so(
+    nlp, tmp_path, monkeypatch, label, name, n_kept
 ):
     def point_at_one_name(names, tokens, hidden, table):
         holders = (table.starts <= 2) & (table.ends >= 4)
@@ -87,12 +89,13 @@ def test_only_labels_that_came_with_names_compete_for_one(
     monkeypatch.setattr(proposer, "_point_at_names", point_at_one_name)
     nlp.to_disk(tmp_path / "start")
     tuned, optimizer = spacy.load(tmp_path / "start"), Adam(0.005)
-    examples = examples_of(tuned, [annotated(TEXT, Mention(0, 4, label), Mention(2, 4, label))])
+    nested = [Mention(start, 4, label, name=name) for start in (0, 2)]
+    examples = examples_of(tuned, [annotated(TEXT, *nested, NAMED[2])])
     for _ in range(150):
         tuned.update(examples, sgd=optimizer)
     tuned.to_disk(tmp_path / "tuned")
     for each in (tuned, spacy.load(tmp_path / "tuned")):
-        assert [mention.label for mention in found(each)] == [label] * n_kept
+        assert [mention.label for mention in found(each)] == [label] * n_kept + ["person"]
 
 
 def test_a_teachers_near_misses_teach_names_and_a_students_carry_them():

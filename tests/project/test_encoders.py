@@ -10,6 +10,9 @@ from spacy.util import load_config
 from spacy_nested.encoders.pretrained import find_encoders
 from spacy_nested.errors import InputError, PipelineError
 from spacy_nested.training.export import export
+from spacy_nested.training.project.origins import PRETRAINED_ENCODER, copy_start
+from tests.citizenship.tiny import LSTM, mentions_config
+from tests.mentions.fitting import fit, nested_docs, untrained
 from tests.project.projects import (
     SAMPLE,
     edit_configs,
@@ -111,7 +114,19 @@ def test_frozen_encoders_train_and_then_need_no_checkpoint(run, tmp_path):
         find_encoders(spacy.load(path).get_pipe("nested_mentions").model)[0]
         for path in (member, again / "training/pipeline")
     )
+    assert load_config(again / "configs/mentions.cfg")["training"]["dropout"] == 0.2
     assert after.is_int8 and after.to_bytes() == before.to_bytes()
+
+
+def test_a_transformer_inside_an_ensemble_is_fine_tuned_with_masks(tmp_path):
+    name = str(write_tiny_transformer(tmp_path / "encoder", []))
+    encoders = [LSTM, {"@architectures": PRETRAINED_ENCODER, "name": name, "width": 32}]
+    members = {f"member{n}": mentions_config(each)["model"] for n, each in enumerate(encoders)}
+    model = {"@architectures": "spacy_nested.Ensemble.v1", "*": members}
+    fit(nested_docs(), untrained({"model": model}), steps=1).to_disk(tmp_path / "model")
+    copy_start(str(tmp_path / "model"), tmp_path / "start")
+    (encoder,) = find_encoders(spacy.load(tmp_path / "start").get_pipe("nested_mentions").model)
+    assert encoder.piece_dropout == 0.15
 
 
 def test_a_frozen_encoder_that_cannot_be_used_is_explained(tmp_path):

@@ -6,6 +6,7 @@ from typing import Any
 
 from thinc.api import Config
 
+from spacy_nested.encoders import frozen
 from spacy_nested.formats.reading import blank_pipeline
 from spacy_nested.training.project.origins import PRETRAINED_ENCODER, Encoder, FrozenEncoder
 from spacy_nested.training.project.recipe import BUNDLED, COMPONENTS, START, Recipe
@@ -110,7 +111,11 @@ def _mentions(encoder: Encoder | FrozenEncoder | None) -> Config:
     if isinstance(encoder, FrozenEncoder):
         config = _read("mentions")
         tok2vec = config["components"]["nested_mentions"]["model"]["tok2vec"]
-        tok2vec["features"] = {"@architectures": "spacy_nested.FrozenEncoder.v1", **asdict(encoder)}
+        tok2vec["features"] = {
+            "@architectures": frozen.ARCHITECTURE,
+            **asdict(encoder),
+            "memory_megabytes": frozen.MEMORY_MEGABYTES,
+        }
         config["training"]["dropout"] = _FEATURE_DROPOUT
         return config
     config = _read("mentions_encoder" if encoder.width else "mentions_transformer")
@@ -176,6 +181,8 @@ def _fine_tuning(task: str, recipe: Recipe) -> Config:
         _schedule(config)["initial_rate"] = _TABLE_RATE
     elif task != "mentions":
         _schedule(config)["initial_rate"] = _NETWORK_RATE
+    if frozen.ARCHITECTURE in part.encoders:
+        config["training"]["dropout"] = _FEATURE_DROPOUT
     if task == "mentions" and recipe.rehearses:
         # Rehearsal sees only the new texts, so on others a faster model still drifts.
         _schedule(config)["initial_rate"] /= 2

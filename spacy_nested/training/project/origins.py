@@ -1,7 +1,7 @@
 """What a project builds on: a pipeline to fine-tune, or a pretrained encoder."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -133,10 +133,9 @@ def copy_start(model: str, output: Path) -> None:
         settings["soft_targets"] = False
         if part.has_transformer and settings["model"].get("learn_rate_factor") == 1:
             settings["model"]["learn_rate_factor"] = HEAD_RATE_FACTOR
-        encoder = nlp.get_pipe_config(part.upstream or "nested_mentions")["model"]
-        encoder = encoder.get("tok2vec", encoder)
-        if encoder["@architectures"] == PRETRAINED_ENCODER and not encoder.get("piece_dropout"):
-            encoder["piece_dropout"] = _PIECE_DROPOUT
+        for section in _sections(nlp.get_pipe_config(part.upstream or "nested_mentions")):
+            if section.get("@architectures") == PRETRAINED_ENCODER:
+                section["piece_dropout"] = section.get("piece_dropout") or _PIECE_DROPOUT
     save_pipeline(nlp, output)
 
 
@@ -153,9 +152,12 @@ def _find_parts(nlp: Language) -> dict[str, Part]:
     return parts
 
 
-def _values(section: Mapping[str, Any], wanted: str) -> Iterator[Any]:
-    for key, value in section.items():
-        if key == wanted:
-            yield value
-        elif isinstance(value, Mapping):
-            yield from _values(value, wanted)
+def _values(section: dict[str, Any], wanted: str) -> Iterator[Any]:
+    return (each[wanted] for each in _sections(section) if wanted in each)
+
+
+def _sections(section: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    yield section
+    for value in section.values():
+        if isinstance(value, dict):
+            yield from _sections(value)

@@ -107,6 +107,8 @@ class Recipe:
         names = {"parser": "a tagger and parser"} | COMPONENTS
         trained = ", ".join(names[task] for task in self.trained)
         yield f"{self.tokens:,} tokens will train: {trained}."
+        if self.ensemble > 1:
+            yield f"The mentions are an ensemble of {self.ensemble} models."
         for task, source in self.borrowed.items():
             name = "tagger and parser" if task == "parser" else names[task]
             if self.start and source == START:
