@@ -101,7 +101,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--corpora", type=Path, required=True)
     parser.add_argument("--runs", type=Path, required=True)
     parser.add_argument("--encoder", default="", help="for `init --encoder`")
-    parser.add_argument("--frozen", default="", help="for `init --frozen-encoder`")
+    parser.add_argument("--frozen", nargs="+", help="for `init --frozen-encoder`")
     parser.add_argument("--accurate", default="accurate", help="a pipeline, or '' for none")
     parser.add_argument("--fast", default="fast")
     parser.add_argument("--device", default="cpu", help="torch's name for where encoders run")
@@ -123,7 +123,7 @@ def main() -> None:
     if options.encoder:
         variants["encoder"] = replace(plain, encoder=options.encoder, device=options.device)
     if options.frozen:
-        variants["frozen"] = replace(plain, frozen=(options.frozen,))
+        variants["frozen"] = replace(plain, frozen=tuple(options.frozen))
     if options.accurate:
         variants["accurate"] = replace(plain, start=options.accurate, device=options.device)
     spawn = multiprocessing.get_context("spawn")

@@ -9,10 +9,11 @@ from tempfile import TemporaryDirectory
 import torch
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
-from thinc.api import Optimizer
+from thinc.api import Config, Optimizer
 
 from spacy_nested.encoders.torch_bridge import module_of
-from spacy_nested.training.project.configs import Folders, make_configs
+from spacy_nested.training.ensemble import join_models
+from spacy_nested.training.project.configs import Folders, make_configs, member_names
 from spacy_nested.training.project.origins import copy_start, find_start
 from spacy_nested.training.project.planning import Choices, choose_recipe
 from spacy_nested.training.train import TrainingRun
@@ -44,25 +45,31 @@ def fit(docs: Sequence[Doc], variant: Variant, deadline: float) -> tuple[Languag
             encoder=variant.encoder, frozen=variant.frozen, start=start, components=["mentions"]
         )
         recipe = choose_recipe(train, choices)
-        config = make_configs(recipe, Folders(folder, f"{folder}/"), variant.steps)["mentions"]
-        training = config["training"]
-        training["max_steps"] = planned = round(training["max_steps"] * variant.length)
-        training["optimizer"]["learn_rate"]["initial_rate"] *= variant.rate
-        config.to_disk(path := Path(folder, "mentions.cfg"), interpolate=False)
+        configs = make_configs(recipe, Folders(folder, f"{folder}/"), variant.steps)
         if start:
             copy_start(variant.start, Path(folder, "start"))
-        run = TrainingRun(path, variant.settings)
-        move_encoders(run.nlp, variant.device)
-        started, scheduled = 0.0, 0
-        for _ in run.steps():
-            started, scheduled = started or time.time(), scheduled + 1
-            while scheduled < planned * min(
-                (time.time() - started) / max(deadline - started, 1), 1
-            ):
-                run.optimizer.step_schedules()
-                scheduled += 1
-            if scheduled >= planned:
-                break
+        paths = [Path(folder, name) for name in member_names(recipe)]
+        for path in paths:
+            nlp, steps = _train(configs[path.name], path.with_suffix(".cfg"), variant, deadline)
+            nlp.to_disk(path)
+        return join_models(list(map(str, paths))) if len(paths) > 1 else nlp, steps
+
+
+def _train(config: Config, path: Path, variant: Variant, deadline: float) -> tuple[Language, str]:
+    training = config["training"]
+    training["max_steps"] = planned = round(training["max_steps"] * variant.length)
+    training["optimizer"]["learn_rate"]["initial_rate"] *= variant.rate
+    config.to_disk(path, interpolate=False)
+    run = TrainingRun(path, variant.settings)
+    move_encoders(run.nlp, variant.device)
+    started, scheduled = 0.0, 0
+    for _ in run.steps():
+        started, scheduled = started or time.time(), scheduled + 1
+        while scheduled < planned * min((time.time() - started) / max(deadline - started, 1), 1):
+            run.optimizer.step_schedules()
+            scheduled += 1
+        if scheduled >= planned:
+            break
     return run.nlp, f"{run.progress.step} of {planned}"
 
 

@@ -93,4 +93,4 @@ def _forward(
         # Rounded whether it is kept or not, so that memory changes no result.
         found[key] = model.ops.to_numpy(scaled).astype(np.float16)
         memory.keep(key, found[key])
-    return [model.ops.asarray2f(found[key].astype(np.float32)) for key in keys], lambda _: []
+    return [model.ops.xp.array(found[key], "float32") for key in keys], lambda _: []

@@ -1,7 +1,8 @@
 """Our `tok2vec`: hashed word features under a BiLSTM that reads overlapping windows."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
+from operator import add
 from typing import Any, cast
 
 import numpy as np
@@ -233,7 +234,7 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Floats
         return [model.ops.alloc2f(len(doc), model.get_dim("nO")) for doc in docs], lambda _: []
     static, given = None, [source(docs, is_train) for source in model.layers]
     if given:
-        static = xp2torch(sum(ragged.data for ragged, _ in given), requires_grad=is_train)
+        static = xp2torch(reduce(add, (each.data for each, _ in given)), requires_grad=is_train)
     with torch.set_grad_enabled(is_train), one_thread_in_workers():
         if module.int8 and not is_train and shim.device.type == "cpu":
             vectors, loss = _predict_in_int8(shim, hash_words(layout), static), None
