@@ -16,7 +16,7 @@ from spacy_nested.encoders.pretrained import EncoderShim, build_around, quantize
 
 ARCHITECTURE = "spacy_nested.FrozenEncoder.v1"
 MEMORY_MEGABYTES = 2000
-# Of each dimension of the output. At 1, a layer that reads it is unsteady at an LSTM's rate.
+# Of each dimension of the output. Small, since the layer above learns at an LSTM's high rate.
 _SPREAD = 0.25
 _MIN_VARIANCE = 0.01
 
