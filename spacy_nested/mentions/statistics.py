@@ -11,6 +11,7 @@ import numpy as np
 from spacy_nested.annotations import Mention
 from spacy_nested.errors import PipelineError
 from spacy_nested.hypergraph.crossing import uncrossed
+from spacy_nested.mentions.table import UNKNOWN
 
 MISALIGNED = "start or end inside a token"
 # Rarer than this, these are slips, and allowing them costs precision.
@@ -38,7 +39,9 @@ class GoldStatistics:
         extents = {(m.start, m.end, m.parts) for m in mentions}
         self.mentions += len(mentions)
         named = [mention for mention in mentions if mention.name]
-        holders = Counter(name for *_, name in {(m.start, m.end, m.name) for m in named})
+        # Names that the tokens cannot express all have the same, unknown, bounds.
+        placed = {(m.start, m.end, m.name) for m in named if m.name != (UNKNOWN, UNKNOWN)}
+        holders = Counter(name for *_, name in placed)
         self.named.update(m.label for m in named)
         self.sharing.update(m.label for m in named if holders[m.name] > 1)
         self.with_trait.update(

@@ -11,6 +11,7 @@ from thinc.api import Adam
 from spacy_nested.annotations import Mention, get_mentions, get_near_misses, set_mentions
 from spacy_nested.mentions.model import network_of
 from spacy_nested.mentions.models import proposer
+from spacy_nested.mentions.statistics import GoldStatistics
 from spacy_nested.mentions.table import NO_NAME, UNKNOWN, SpanTable
 from spacy_nested.training.ensemble import write_ensemble
 from tests.bracketed import VOCAB
@@ -96,6 +97,13 @@ def test_mentions_compete_for_a_name_only_if_their_label_was_learned_so(
     tuned.to_disk(tmp_path / "tuned")
     for each in (tuned, spacy.load(tmp_path / "tuned")):
         assert [mention.label for mention in found(each)] == [label] * n_kept + ["person"]
+
+
+def test_names_with_unknown_bounds_are_not_taken_for_one_shared_name():
+    statistics = GoldStatistics()
+    statistics.add_mentions([Mention(n, n + 1, "A", name=(UNKNOWN, UNKNOWN)) for n in (0, 1)], [])
+    statistics.add_mentions([Mention(n, 2, "B", name=(1, 2)) for n in (0, 1)], [])
+    assert statistics.named_labels(set()) == {"A"}
 
 
 def test_a_teachers_near_misses_teach_names_and_a_students_carry_them():
