@@ -10,6 +10,7 @@ from spacy.vocab import Vocab
 
 from recipe.data.sources import read_source
 from spacy_nested.errors import InputError
+from spacy_nested.formats.io.atomic import atomic_output
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +35,9 @@ class Run:
         if path.exists() and (saved := srsly.read_json(path)) != settings:
             raise InputError(f"holds a run with {saved}. Name another folder.", self.work)
         self.sources.mkdir(parents=True, exist_ok=True)
-        srsly.write_json(path, settings)
+        # The two students may start at the same time.
+        with atomic_output(path) as draft:
+            srsly.write_json(draft, settings)
 
     def read(self, source: str, vocab: Vocab) -> list[Doc]:
         return read_source(self.sources, source, vocab)

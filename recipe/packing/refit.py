@@ -30,7 +30,7 @@ def refit(run: Run, name: str, nlp: Language, task: str) -> None:
     for source in find_unlabelled(plan.repeats, labels):
         label_source(pipeline_labeller(nlp), run.read(source, nlp.vocab), source, labels)
     golds = {source: run.read(source, nlp.vocab) for source in plan.repeats}
-    passages = read_passages(nlp, run.seed, golds, labels, [task])
+    passages = read_passages(nlp, run.seed, golds, labels, [task], as_predicted=plan.as_predicted)
     model = nlp.get_pipe(COMPONENTS[task]).model  # type: ignore[attr-defined]
     heads = nn.ModuleDict({task: module_of(model.shims[0])}).to(run.device)
     train(

@@ -40,6 +40,7 @@ REFITTING = Refitting(
     1800,
     1500,
     8e-4,
+    as_predicted=True,
 )
 # GAP marks one hard pronoun in a passage. A pronoun in the news is what users most need right.
 _PRONOUN_WEIGHTS = {"gap": 6.0, "news": 1.5}

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from spacy.language import Language
@@ -16,7 +17,7 @@ from recipe.training.passages import SHORT, cut_bounds, make_passage, word_place
 from recipe.training.references import CommonWords, make_reference, make_upstream
 from recipe.training.side_tasks import SyntaxHeads
 from recipe.training.teaching import list_taught_tasks, taught_folder
-from spacy_nested.annotations import has_appositions, has_claims, has_entities, slice_many
+from spacy_nested.annotations import Bounds, has_appositions, has_claims, has_entities, slice_many
 
 # Coreference needs long passages.
 _LONG = 800
@@ -29,6 +30,18 @@ _TASKS = {
 }
 _LISTED_SOURCES = ("news", "docred", "wikigold")
 
+# The bounds of each passage, and whether it is long enough to teach coreference.
+Cuts = dict[Bounds, bool]
+
+
+class _Views(NamedTuple):
+    """One text: as its corpus has it, with mentions, as later components read it, and as taught."""
+
+    gold: Doc
+    reference: Doc
+    upstream: Doc
+    labelled: Doc
+
 
 def read_passages(
     nlp: Language,
@@ -37,8 +50,13 @@ def read_passages(
     labels: Path,
     tasks: Collection[str],
     syntax: SyntaxHeads | None = None,
+    *,
+    as_predicted: bool = False,
 ) -> list[Passage]:
-    """With the targets of `tasks` alone. `labels` is the folder that `label_source` filled."""
+    """With the targets of `tasks` alone. `labels` is the folder that `label_source` filled.
+
+    `as_predicted` is as in `Refitting`.
+    """
     is_common = CommonWords(gold for docs in golds.values() for gold in docs)
     passages: list[Passage] = []
     for source, docs in golds.items():
@@ -51,7 +69,13 @@ def read_passages(
             rows = {"vectors": vectors[offset:]}
             if syntax and source == "gum":
                 rows["syntax"] = syntax.prepare(gold)
-            passages += _cut(nlp, source, gold, reference, labelled, rows, tasks)
+            if as_predicted:
+                upstream, cuts = labelled, _cut_documents(reference)
+            else:
+                upstream = make_upstream(reference, labelled)
+                cuts = _cut_passages(source, gold, reference, tasks)
+            views = _Views(gold, reference, upstream, labelled)
+            passages += _make_passages(nlp, source, views, cuts, rows, tasks)
             offset += word_places(gold)[-1]
             if "mentions" not in tasks:
                 continue
@@ -66,46 +90,42 @@ def read_passages(
     return passages
 
 
-def _cut(
+def _cut_documents(reference: Doc) -> Cuts:
+    return dict.fromkeys(cut_bounds(reference, _even_size(len(reference), _WHOLE)), True)
+
+
+def _cut_passages(source: str, gold: Doc, reference: Doc, tasks: Collection[str]) -> Cuts:
+    """GUM is cut both long and short, since mentions learn best from varied batches."""
+    has_links = source in coreference.COVERAGE or "entities" in _taught_tasks(source, tasks)
+    size = _even_size(len(gold), _LONG)
+    long = cut_bounds(reference, size) if has_links or has_claims(gold) else []
+    short = cut_bounds(reference, SHORT) if source == "gum" or not long else []
+    return {bounds: bounds in long for bounds in (*long, *short)}
+
+
+def _make_passages(
     nlp: Language,
     source: str,
-    gold: Doc,
-    reference: Doc,
-    labelled: Doc,
+    views: _Views,
+    cuts: Cuts,
     rows: Mapping[str, np.ndarray],
     tasks: Collection[str],
 ) -> Iterator[Passage]:
-    """GUM is cut both long and short, since mentions learn best from varied batches.
-
-    `rows` has the targets that hold a row for each word.
-    """
-    taught = _taught_tasks(source, tasks)
-    is_linked = source in coreference.COVERAGE
-    is_refit = list(tasks) == ["entities"]
-    size = _even_size(len(gold), _WHOLE if is_refit else _LONG)
-    long = (
-        cut_bounds(reference, size) if is_linked or has_claims(gold) or "entities" in taught else []
-    )
-    short = cut_bounds(reference, SHORT) if (source == "gum" and not is_refit) or not long else []
-    bounds, places = list(dict.fromkeys([*long, *short])), word_places(gold)
-    docs = gold, reference, labelled if is_refit else make_upstream(reference, labelled)
-    docs += (labelled,) * bool(taught)
-    for (start, end), own_gold, own_reference, upstream, *teacher in zip(
-        bounds, *(slice_many(doc, bounds) for doc in docs), strict=True
-    ):
+    """`rows` has the targets that hold a row for each word."""
+    gold, taught, places = views.gold, _taught_tasks(source, tasks), word_places(views.gold)
+    # Slicing is slow, and only a taught source needs its last view.
+    slices = (slice_many(doc, list(cuts)) for doc in (views if taught else views[:-1]))
+    for (start, end), own_gold, reference, upstream, *teacher in zip(cuts, *slices, strict=True):
         words = slice(places[start], places[end])
         if words.start == words.stop:
             continue
-        passage = make_passage(
-            nlp, source, own_gold, own_reference, has_mentions="mentions" in tasks
-        )
-        passage.weight = len(gold) / sum(end - start for start, end in bounds)
+        passage = make_passage(nlp, source, own_gold, reference, has_mentions="mentions" in tasks)
+        passage.weight = len(gold) / sum(end - start for start, end in cuts)
         passage.vectors = rows["vectors"][words]
         passage.targets |= {task: own[words] for task, own in rows.items()}
+        has_links = source in coreference.COVERAGE and cuts[start, end]
         for task, (is_annotated, prepare) in _TASKS.items():
-            is_wanted = task in tasks and (
-                task != "entities" or (is_linked and (start, end) in long)
-            )
+            is_wanted = task in tasks and (task != "entities" or has_links)
             if is_wanted and is_annotated(gold) and (item := prepare(source, own_gold, upstream)):
                 passage.targets[task] = item
         for task in taught:

@@ -9,6 +9,7 @@ import torch
 from spacy.attrs import SENT_START
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin, Span
+from spacy.training import Example
 from spacy.util import filter_spans
 
 from recipe.data.docs import NAME_LABELS, NAMES_KEY
@@ -17,6 +18,7 @@ from recipe.training.references import KEY
 from spacy_nested.annotations import get_mentions
 from spacy_nested.encoders.layout import read_layout
 from spacy_nested.formats.io.atomic import atomic_output
+from spacy_nested.scoring.metrics import score_mentions
 from spacy_nested.training.assessment.tasks import DOWNSTREAM
 from spacy_nested.training.readers.corpus import unannotated
 
@@ -80,6 +82,12 @@ def draft_labeller(model: JointModel) -> Labeller:
         return doc
 
     return label
+
+
+def report_dev(model: JointModel, golds: Sequence[Doc]) -> str:
+    label = draft_labeller(model)
+    scores = score_mentions([Example(label(unannotated(gold)), gold) for gold in golds], KEY)
+    return f"dev F1 {scores[f'spans_{KEY}_f']:.4f}"
 
 
 def set_tensor(doc: Any, vectors: np.ndarray) -> int:

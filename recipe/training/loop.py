@@ -17,7 +17,7 @@ from recipe.training.batches import TAUGHT, Batch, Batches
 from spacy_nested.encoders.torch_bridge import beside
 from spacy_nested.formats.io.atomic import atomic_output
 
-_WARM_UP, _LEVEL_WARM_UP_STEPS, _CHECKPOINT_STEPS = 0.04, 100, 100
+_WARM_UP, _LEVEL_WARM_UP_STEPS, _CHECKPOINT_STEPS, _REPORT_STEPS = 0.04, 100, 100, 500
 
 # A batch's vectors, a row for each word, and any loss of the encoder's own.
 Encode = Callable[[Batch], tuple[Tensor, Tensor | float]]
@@ -49,8 +49,9 @@ def train(
     batches: Batches,
     schedule: Schedule,
     checkpoint: Path,
+    report: Callable[[], str] | None = None,
 ) -> None:
-    """It goes on from `checkpoint` as if it had never stopped."""
+    """It goes on from `checkpoint` as if it had never stopped. `report` now and then scores it."""
     weights = [each for group, _ in groups for each in group]
     optimizer = torch.optim.AdamW(
         [{"params": group, "peak": rate} for group, rate in groups],
@@ -87,6 +88,7 @@ def train(
                 for t in schedule.task_weights
                 if t in totals
             ]
+            means += [report()] if report and step % _REPORT_STEPS == 0 else []
             cost = f"{time.process_time() - started:.0f} s, {totals['words']:,} words"
             print(f"{checkpoint.stem}, step {step}, {cost}:", *means, flush=True)
             totals.clear()

@@ -99,7 +99,9 @@ class JointModel:
         return vectors, 0.0 if loss is None else loss
 
     def reader(self) -> Callable[[Layout], Tensor]:
-        """What gives the words' vectors once a pretrained encoder is trained. A CPU uses int8."""
+        """What gives the words' vectors, by the encoder as it is now. A CPU uses int8."""
+        if not self.is_pretrained:
+            return lambda layout: self.encoder.eval()(hash_words(layout), None)[0][layout.visible]
         if self.device != "cpu":
             return torch.no_grad()(lambda layout: self.encoder.eval()(self.shim.read(layout)))
         self.shim.saved = None

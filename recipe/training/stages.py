@@ -1,7 +1,8 @@
 """Training a model on every task, from gold and from its teacher's labels."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from recipe.training.all_tasks import read_passages
 from recipe.training.batches import TAUGHT, Batches, Passage
 from recipe.training.designs import FIRST_TASKS, TASK_WEIGHTS, Plan, stored_sources
 from recipe.training.imitation import VectorImitation
+from recipe.training.labelling import report_dev
 from recipe.training.loop import Schedule, stored_vectors, train
 from recipe.training.models import JointModel
 from recipe.training.references import CommonWords, make_reference
@@ -49,7 +51,7 @@ def imitate(run: Run, name: str, plan: Plan, labels: Path) -> Path:
         groups = [*model.encoder_groups(plan.rate), (list(heads.parameters()), _HEAD_RATE)]
         batches = Batches(passages, plan.imitated, plan.swapped_share)
         checkpoint = run.work / f"{name}-imitation-steps.pt"
-        train(model.encode, heads, groups, batches, schedule, checkpoint)
+        train(model.encode, heads, groups, batches, schedule, checkpoint, _reporter(run, model))
         model.save(path, heads)
     return path
 
@@ -109,4 +111,9 @@ def _fit(run: Run, name: str, plan: Plan, model: JointModel, labels: Path) -> No
         train(encode, model.heads, [heads], stored, replace(first, seed=run.seed + 2), checkpoint)
     groups = [*model.encoder_groups(plan.rate, plan.n_frozen), heads]
     batches = Batches(passages, plan.repeats, plan.swapped_share)
-    train(model.encode, model.heads, groups, batches, schedule, run.work / f"{name}-steps.pt")
+    checkpoint = run.work / f"{name}-steps.pt"
+    train(model.encode, model.heads, groups, batches, schedule, checkpoint, _reporter(run, model))
+
+
+def _reporter(run: Run, model: JointModel) -> Callable[[], str]:
+    return partial(report_dev, model, run.read("gum-dev", model.nlp.vocab))
