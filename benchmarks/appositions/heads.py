@@ -10,7 +10,8 @@ from spacy.training import Example
 from spacy.util import fix_random_seed, minibatch
 
 from spacy_nested.appositions.neural.examples import prepare
-from spacy_nested.appositions.neural.model import make_network, network_of
+from spacy_nested.appositions.neural.model import network_of
+from spacy_nested.encoders.sublayer import reset_network
 
 EPOCHS, DOCS_IN_A_BATCH, RATE = 8, 4, 2e-3
 
@@ -22,7 +23,7 @@ def retrain(
     """The component has its own network again afterwards."""
     fix_random_seed(0)
     model, (shim,) = component.model, component.model.shims
-    make_network(model, model.get_dim("nI"))
+    reset_network(model, model.get_dim("nI"))
     network = network_of(model, training=True)
     if not has_vectors:
         network.project.requires_grad_(False)[-1].weight.zero_()

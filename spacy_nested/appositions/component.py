@@ -24,12 +24,13 @@ from spacy_nested.appositions.ages import add_plain_ages
 from spacy_nested.appositions.assembly import assemble
 from spacy_nested.appositions.gold import ASPECTS, count_misaligned, find_aspects
 from spacy_nested.appositions.linear.system import gather_evidence, update_linear
-from spacy_nested.appositions.neural.model import MODEL_NAME, make_network, network_of
+from spacy_nested.appositions.neural.model import MODEL_NAME, network_of
 from spacy_nested.appositions.neural.system import calibrate_network, update_network
 from spacy_nested.appositions.settings import AppositionSettings, Resources
 from spacy_nested.appositions.syntax.analysis import Analysis, is_tagged
 from spacy_nested.appositions.systems import SYSTEMS, Needs
 from spacy_nested.appositions.titles import add_titles
+from spacy_nested.encoders.sublayer import reset_network
 from spacy_nested.english.gazetteers import read_gazetteers
 from spacy_nested.errors import PipelineError
 from spacy_nested.scoring import score_appositions
@@ -246,7 +247,7 @@ class AppositionExtractor(BundledPipe):
         elif Needs.LINEAR in self.needs:
             raise ValueError("it was saved with a system that trains no classifier of this kind")
         if "scorer" in learned and self.model.name == MODEL_NAME:
-            make_network(self.model, learned["scorer"]["width"])
+            reset_network(self.model, learned["scorer"]["width"])
             self.model.from_bytes(learned["scorer"]["model"])
         elif Needs.NETWORK in self.needs:
             raise ValueError('it was saved without a network, so set system = "joint"')

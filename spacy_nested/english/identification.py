@@ -49,14 +49,15 @@ def find_other_language(text: str) -> str | None:
     Names say nothing of the language around them, so only the other words are judged. A text that
     is partly English counts as English.
     """
-    plain = " ".join(_sample(text)).split()
+    samples = _sample(text)
+    plain = " ".join(samples).split()
     if (
         sum(map(_ENGLISH_WORDS.__contains__, plain))
         >= _PLAINLY_ENGLISH_SHARE * len(plain)
         > _MIN_WORDS
     ):
         return None
-    samples = [sample for sample in _sample(text) if not _is_list(sample)]
+    samples = [sample for sample in samples if not _is_list(sample)]
     phrases = [phrase for sample in samples for phrase in _find_running_text(sample)]
     words = [word for phrase in phrases for word in phrase]
     english = sum(word.strip("\"'“”‘’") in _ENGLISH_WORDS for word in words)

@@ -77,6 +77,11 @@ def _word_value(claim: Claim) -> str | None:
     return whole_role(claim.value) if claim.relation == "position" else one_line(claim.value.text)
 
 
+def _is_linked(link: float | None, floor: float, name: str, entity_name: str | None) -> bool:
+    """An entity's own name needs no link."""
+    return link is None or link >= floor or name == entity_name
+
+
 class _ArgumentReader:
     """Finds the named entity behind each span of a claim or a quotation."""
 
@@ -97,7 +102,7 @@ class _ArgumentReader:
             for mention, name, link in zip(
                 chain.entity.mentions, chain.names, chain.entity.link_confidences, strict=True
             )
-            if link is None or link >= MIN_LINK or (name and name.text == chain.name)
+            if _is_linked(link, MIN_LINK, name.text if name else "", chain.name)
         ]
         for number, span, _ in sure:
             self._chain_at.setdefault((span.start, span.end), number)
@@ -149,9 +154,8 @@ class _ArgumentReader:
         return short_wording(span), None
 
     def _is_surely_linked(self, subject: Span) -> bool:
-        """An entity's own name needs no link."""
-        link, name = get_link_confidence(subject), get_name(subject) or subject
-        return link is None or link >= SURE or spell_name(name.text) == self._name(subject)[0]
+        name = spell_name((get_name(subject) or subject).text)
+        return _is_linked(get_link_confidence(subject), SURE, name, self._name(subject)[0])
 
     def _is_fact(self, claim: Claim) -> bool:
         if claim.confidence is not None and claim.confidence < MIN_FACT:

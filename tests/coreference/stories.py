@@ -129,3 +129,7 @@ def resolver(steps=0, seed=0, **settings):
     nlp = spacy.blank("en")
     nlp.add_pipe("coreference", config=config_with(**settings))
     return fit(nlp, steps, seed)
+
+
+def descriptions(doc):
+    return [(span.text, span.label_) for each in get_entities(doc) for span in each.descriptions]

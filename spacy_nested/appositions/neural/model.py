@@ -12,8 +12,13 @@ from torch import Tensor
 
 from spacy_nested.appositions.linear.model import build_log_linear
 from spacy_nested.appositions.neural.network import PairNetwork
-from spacy_nested.encoders.sublayer import initialize_tok2vec, token_vectors
-from spacy_nested.encoders.torch_bridge import ArrayShim, module_of
+from spacy_nested.encoders.sublayer import (
+    initialize_tok2vec,
+    reset_network,
+    token_vectors,
+    wrap_network,
+)
+from spacy_nested.encoders.torch_bridge import module_of
 from spacy_nested.errors import PipelineError
 
 MODEL_NAME = "pair_scorer"
@@ -36,33 +41,18 @@ def build_pair_scorer(
             "In spacy_nested.PairScorer.v1, give a positive `hidden_width`, and a `dropout` from 0 "
             "to below 1."
         )
-    return Model(
-        MODEL_NAME,
-        _forward,
-        init=_init,
-        layers=[tok2vec],
-        refs={"tok2vec": tok2vec},
-        dims={"nI": None},
-        # Thinc saves no attribute that holds a function, so loading leaves these to the config.
-        attrs={
-            "make_network": partial(PairNetwork, width=hidden_width, dropout=dropout),
-            "make_shim": partial(ArrayShim, learn_rate_factor=learn_rate_factor),
-            "make_linear": partial(build_log_linear, rows),
-        },
-    )
+    make_network = partial(PairNetwork, width=hidden_width, dropout=dropout)
+    model = wrap_network(MODEL_NAME, _forward, _init, tok2vec, make_network, learn_rate_factor)
+    model.attrs["make_linear"] = partial(build_log_linear, rows)
+    return model
 
 
 def network_of(model: Model, *, training: bool = False) -> PairNetwork:
     return cast(PairNetwork, module_of(model.shims[0], training=training))
 
 
-def make_network(model: Model, token_width: int) -> None:
-    model.set_dim("nI", token_width, force=True)
-    model.shims[:] = [model.attrs["make_shim"](model.attrs["make_network"](token_width))]
-
-
 def _init(model: Model, X: list[Doc] | None = None, Y: Any = None) -> None:
-    make_network(model, initialize_tok2vec(model, X))
+    reset_network(model, initialize_tok2vec(model, X))
 
 
 def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[Tensor, Callable]:
