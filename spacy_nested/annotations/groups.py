@@ -5,9 +5,10 @@ groups are the one store that a default DocBin, pickling and `Doc.from_docs` all
 """
 
 import struct
+import sys
+from bisect import bisect_left
 from collections.abc import Callable
 from functools import partial
-from itertools import count
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -105,12 +106,14 @@ class TokenFinder:
 
     def __init__(self, doc: Doc):
         starts = doc.to_array(IDX)
-        self.starts = dict(zip(starts.tolist(), count()))
-        self.ends = dict(zip((starts + doc.to_array(LENGTH)).tolist(), count(1)))
+        # No row has the offsets that close these lists, so any search may end there.
+        self.starts = [*starts.tolist(), sys.maxsize]
+        self.ends = [*(starts + doc.to_array(LENGTH)).tolist(), sys.maxsize]
 
     def find(self, row: Row) -> Bounds | None:
-        start, end = self.starts.get(row.start_char), self.ends.get(row.end_char)
-        return None if start is None or end is None or start >= end else (start, end)
+        first, last = bisect_left(self.starts, row.start_char), bisect_left(self.ends, row.end_char)
+        is_whole = self.starts[first] == row.start_char and self.ends[last] == row.end_char
+        return (first, last + 1) if is_whole and first <= last else None
 
     def align(self, row: Row) -> Row | None:
         """The row with the tokens that now hold its characters."""

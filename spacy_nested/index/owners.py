@@ -36,14 +36,14 @@ class Owners:
                     self._add(span, name_country(name.words), is_country=True)
                 elif common_label(chain.label) == "place":
                     self._add(span, chain.name, is_country=False)
-        for token in doc:
-            for size in range(_MAX_DEMONYM_TOKENS, 0, -1) if token.text[0].isupper() else ():
-                span = doc[max(0, token.i + 1 - size) : token.i + 1]
-                words = tuple(each.lower_.replace(".", "") for each in span)
-                if span.end not in self._ending and (
-                    country := demonyms().get(words) or countries().get(words)
+        words = sentences.words
+        for end in (at for at, word in enumerate(words, 1) if word[0].isupper()):
+            for start in range(max(end - _MAX_DEMONYM_TOKENS, 0), end):
+                key = tuple(word.lower().replace(".", "") for word in words[start:end])
+                if end not in self._ending and (
+                    country := demonyms().get(key) or countries().get(key)
                 ):
-                    self._add(span, name_country(country), is_country=True)
+                    self._add(doc[start:end], name_country(country), is_country=True)
 
     def find(self, chain: NamedChain) -> str:
         """The place beside the name, the country of its sentence, or else the document's own."""

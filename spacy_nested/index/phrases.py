@@ -4,7 +4,8 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from spacy.tokens import Doc, Span, Token
+from spacy.attrs import IS_PUNCT, ORTH, SPACY
+from spacy.tokens import Doc, Span
 
 from spacy_nested.annotations import get_entity, get_head, get_kind, get_name
 from spacy_nested.english.apposition_words import LESSENING_MODIFIERS, RELATIVES
@@ -94,8 +95,8 @@ def whole_role(role: Span) -> str:
     return " ".join([*lessening, one_line(role.text)])
 
 
-def _is_short_title(token: Token) -> bool:
-    return token.is_title and token.lower_ in _SHORT_TITLES
+def _is_short_title(word: str) -> bool:
+    return word.istitle() and word.lower() in _SHORT_TITLES
 
 
 class Quote(NamedTuple):
@@ -110,25 +111,28 @@ class Sentences:
     """Found by punctuation and never by the parser, so a Doc from JSON Lines has the same ones."""
 
     def __init__(self, doc: Doc):
-        self._doc = doc
-        self.edges = [0]
+        self._doc, self.edges = doc, [0]
+        orths, puncts, spaces = doc.to_array([ORTH, IS_PUNCT, SPACY]).T.tolist()
+        self.words: list[str] = list(map(doc.vocab.strings.__getitem__, orths))
         has_ended = is_apart = False
-        for token in doc:
-            if token.is_space:
+        for at, (word, is_punct, has_space) in enumerate(
+            zip(self.words, puncts, spaces, strict=True)
+        ):
+            if word.isspace():
                 is_apart = True
-                if token.text.count("\n") > 1 or (has_ended and "\n" in token.text):
-                    self.edges.append(token.i + 1)
+                if word.count("\n") > 1 or (has_ended and "\n" in word):
+                    self.edges.append(at + 1)
                     has_ended = False
                 continue
-            if has_ended and is_apart and not token.text[0].islower():
-                self.edges.append(token.i)
+            if has_ended and is_apart and not word[0].islower():
+                self.edges.append(at)
                 has_ended = False
-            if token.text == "." and not is_apart and token.i and _is_short_title(token.nbor(-1)):
-                is_apart = bool(token.whitespace_)
+            if word == "." and not is_apart and at and _is_short_title(self.words[at - 1]):
+                is_apart = has_space
                 continue
             # A closing quotation mark or bracket may follow the stop.
-            is_closer = has_ended and token.is_punct and token.text != ","
-            has_ended, is_apart = is_closer or token.text in SENTENCE_ENDS, bool(token.whitespace_)
+            is_closer = has_ended and is_punct and word != ","
+            has_ended, is_apart = is_closer or word in SENTENCE_ENDS, has_space
         self.edges.append(len(doc))
 
     def find(self, token: int) -> int:

@@ -78,8 +78,8 @@ class ContextFeatures(PairFeatures):
 def _compare_names(name: Name | None, other: Name | None) -> int:
     if name is None or other is None:
         return 0
-    lengths = len(name.words), len(other.words)
-    sizes = 0 if name.words == other.words else 2 + np.sign(lengths[0] - lengths[1])
+    surplus = len(name.words) - len(other.words)
+    sizes = 0 if name.words == other.words else 2 + (surplus > 0) - (surplus < 0)
     honorifics = bool(name.honorific) + bool(other.honorific)
     people = name.is_person + other.is_person
     return 1 + ((match_names(name, other) * 4 + sizes) * 3 + honorifics) * 3 + people
