@@ -143,13 +143,29 @@ def compare_pipelines(options: argparse.Namespace, docs: list[Doc]) -> None:
         print("  " + ", ".join(f"{name} {part / own.total():.1%}" for name, part in own.items()))
 
 
+def compare_bare(options: argparse.Namespace, docs: list[Doc]) -> None:
+    bare, loaded = spacy.blank("en"), load_pipeline("fast")
+    bare.add_pipe("nested_mentions")
+    loaded.select_pipes(enable=["tok2vec", "nested_mentions"])
+    systems: dict[str, System] = {"in load()": partial(run_pipeline, loaded)}
+    systems["bare"] = partial(run_pipeline, bare)
+    n_tokens = sum(map(len, docs))
+    taken = time_in_turns(systems, list(map(words_of, docs)), n_tokens, options.rounds)
+    report("nested_mentions from a bare add_pipe", taken.pop("bare"), taken, n_tokens)
+
+
 def compare_bert(options: argparse.Namespace, docs: list[Doc]) -> None:
-    docs, model = docs[:BERT_DOCUMENTS], options.model or "accurate"
+    docs, models = (
+        docs[:BERT_DOCUMENTS],
+        [options.model] if options.model else ["accurate", "large"],
+    )
     systems: dict[str, System] = {BERT: partial(run_tagger, load_peer(BERT))}
-    systems["ours"] = partial(run_pipeline, load_pipeline(model))
+    systems |= {model: partial(run_pipeline, load_pipeline(model)) for model in models}
     n_tokens = sum(map(len, docs))
     taken = time_in_turns(systems, [doc.text for doc in docs], n_tokens, rounds=1)
-    report(f"{model}, whole, on {n_tokens:,} tokens", taken.pop("ours"), taken, n_tokens)
+    for model in models:
+        title = f"{model}, whole, on {n_tokens:,} tokens"
+        report(title, taken[model], {BERT: taken[BERT]}, n_tokens)
 
 
 def compare_loading(options: argparse.Namespace, _: list[Doc]) -> None:
@@ -166,6 +182,7 @@ def compare_loading(options: argparse.Namespace, _: list[Doc]) -> None:
 ROWS = {
     "peers": compare_peers,
     "pipeline": compare_pipelines,
+    "bare": compare_bare,
     "bert": compare_bert,
     "load": compare_loading,
 }
