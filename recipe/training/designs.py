@@ -17,13 +17,14 @@ TASK_WEIGHTS = {
     "pairs": 3,
     "entities": 1,
     "claims": 2,
-    "vectors": 3,
+    "vectors": 0.5,
     "taught pairs": 2,
     "taught entities": 0.7,
     "taught claims": 1.5,
 }
 # What a student learns before the later components join in.
 FIRST_TASKS = ("mentions", "names", "syntax", "vectors")
+IMITATION_WEIGHTS = TASK_WEIGHTS | {"vectors": 3}
 # How often each source is drawn, relative to its size.
 _REPEATS = {
     **{"gum": 3, "news": 3, "litbank": 1, "gap": 1.2, "docred": 0.6, "stories": 1},
@@ -132,7 +133,8 @@ def _fast(_: str) -> Plan:
         2000,
         2.5e-3,
         0.4,
-        imitation_steps=9000,
+        # Dev has stopped rising by then.
+        imitation_steps=6400,
         imitated=_IMITATED,
     )
 

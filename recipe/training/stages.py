@@ -18,7 +18,13 @@ from recipe.data.tokenizer import blank_english
 from recipe.run import Run
 from recipe.training.all_tasks import read_passages
 from recipe.training.batches import TAUGHT, Batches, Passage
-from recipe.training.designs import FIRST_TASKS, TASK_WEIGHTS, Plan, stored_sources
+from recipe.training.designs import (
+    FIRST_TASKS,
+    IMITATION_WEIGHTS,
+    TASK_WEIGHTS,
+    Plan,
+    stored_sources,
+)
 from recipe.training.imitation import VectorImitation
 from recipe.training.labelling import report_dev
 from recipe.training.loop import Schedule, stored_vectors, train
@@ -46,7 +52,7 @@ def imitate(run: Run, name: str, plan: Plan, labels: Path) -> Path:
         model = build_model(run, plan, labels)
         passages = _read(run, plan.imitated, model, labels, FIRST_TASKS)
         steps, seed = run.scaled(plan.imitation_steps), run.seed + 4
-        schedule = Schedule(steps, plan.batch_words, TASK_WEIGHTS, seed, is_level=True)
+        schedule = Schedule(steps, plan.batch_words, IMITATION_WEIGHTS, seed, is_level=True)
         heads = nn.ModuleDict({task: model.heads[task] for task in FIRST_TASKS})
         groups = [*model.encoder_groups(plan.rate), (list(heads.parameters()), _HEAD_RATE)]
         batches = Batches(passages, plan.imitated, plan.swapped_share)
