@@ -59,9 +59,15 @@ class Words:
     def __len__(self) -> int:
         return len(self.tokens)
 
+    def stay_in_doc(self, places: Ints, origins: Ints) -> Ints:
+        """The nearest place in each origin's Doc, so that no Doc reads its neighbour's words."""
+        docs, bounds = self.docs[origins], self.places[self.offsets]
+        return places.clip(bounds[docs], bounds[docs + 1] - 1)
+
     def _follow_full_stops(self) -> Bools:
         is_stop = np.isin(self.cues, cues.SENTENCE_ENDS)
-        is_stop[1:] |= is_stop[:-1] & np.isin(self.cues[1:], cues.CLOSING_MARKS)
+        closes = np.isin(self.cues[1:], cues.CLOSING_MARKS) & (self.docs[1:] == self.docs[:-1])
+        is_stop[1:] |= is_stop[:-1] & closes
         return np.roll(is_stop, 1) & ~is_stop
 
     def guess_heads(self, starts: Ints, ends: Ints) -> Ints:

@@ -123,7 +123,7 @@ def edge_features(units: Units, subjects: Ints, anchors: Ints, places: Ints, sid
     parents = units.parents[anchors]
     grandparents = np.where(parents == NOTHING, NOTHING, units.parents[parents])
     is_head, is_outer_head = (
-        (units.heads[phrases] == units.heads[anchors])[:, None]
+        ((phrases != NOTHING) & (units.heads[phrases] == units.heads[anchors]))[:, None]
         for phrases in (parents, grandparents)
     )
     cores = units.heads[subjects] if side < 0 else units.cores[subjects]
@@ -131,7 +131,7 @@ def edge_features(units: Units, subjects: Ints, anchors: Ints, places: Ints, sid
     is_apart = ((cores - units.heads[anchors]) * side > 0)[:, None]
     columns = (
         bucket(np.abs(places - units.heads[anchors, None])),
-        units.words.cues.take(places + side, mode="clip"),
+        units.words.cues[units.words.stay_in_doc(places + side, units.heads[anchors, None])],
         8 * is_head + 4 * is_edge_of(parents) + 2 * is_outer_head + is_edge_of(grandparents),
         is_apart * (2 + np.sign(beyond_core)),
     )
