@@ -27,6 +27,11 @@ def spells_initials(pairs: Pairs, inputs: PairInputs) -> Array:
     return is_initials & (pairs.pause == Pause.OPEN)
 
 
+def is_initials_first(inputs: PairInputs) -> Array:
+    """Of pairs that `spells_initials`, those whose left phrase is the short one."""
+    return inputs.pair[:, list(PAIR_FEATURES).index("acronym")] > len(LetterMatch)
+
+
 def favour(logits: Array, junction: Array, is_favoured: Array) -> Array:
     """Lifts these candidates, in their order, above their rivals and above "none"."""
     _, groups = numpy.unique(junction, return_inverse=True)

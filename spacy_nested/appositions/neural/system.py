@@ -19,6 +19,7 @@ from spacy_nested.appositions.neural.corrections import correct_attrs, ends_at_p
 from spacy_nested.appositions.neural.decoding import (
     choose_pairs,
     favour,
+    is_initials_first,
     link_pairs,
     spells_initials,
 )
@@ -109,7 +110,11 @@ def _decode(
     is_possible[..., TITLE] = numpy.outer(pairs.is_close[chosen], ["titles" in learned, False])
     kinds = (scored.kinds[chosen] * is_possible).argmax(axis=-1)
     kinds[is_short_form[chosen]] = ATTR_KINDS.index("alias")
-    left_is_head = scored.left_is_head[chosen]
+    # Of two names, the fuller is the HEAD.
+    left_is_head = numpy.where(
+        is_short_form, ~is_initials_first(scored.inputs), scored.left_is_head
+    )
+    left_is_head = left_is_head[chosen]
     is_title = (kinds[:, 0] == TITLE) & (left_is_head < 0.5)
     keep = (confidence >= settings.threshold) & (settings.titles | ~is_title)
     chosen, kinds = chosen[keep], kinds[keep]
