@@ -20,7 +20,7 @@ from benchmarks.claims.patterns import Patterns
 from recipe.data import gum, knowledgenet, news, written
 from spacy_nested.annotations import Claim, get_claims
 from spacy_nested.claims.rules import find_claims
-from spacy_nested.loading import load_pipeline
+from spacy_nested.extraction.pipeline import Pipeline
 from spacy_nested.scoring.claims import extent_of
 from spacy_nested.training.readers.corpus import unannotated
 
@@ -99,8 +99,8 @@ def describe(claim: Claim) -> str:
 def time_list(nlp: Language, count: int) -> float:
     """CPU seconds for one sentence that lists so many names, after the encoder has run."""
     doc = nlp.make_doc(", ".join(f"Ann Lee{number}" for number in range(count)))
-    if "encoder" in nlp.pipe_names:
-        doc = nlp.get_pipe("encoder")(doc)
+    for name in {"encoder", "tok2vec"}.intersection(nlp.pipe_names):
+        doc = nlp.get_pipe(name)(doc)
     doc.spans["sc"] = [Span(doc, start, start + 2, "person") for start in range(0, len(doc), 3)]
     started = time.process_time()
     (nlp.get_pipe("claims") if "claims" in nlp.pipe_names else find_claims)(doc)
@@ -114,7 +114,11 @@ def main() -> None:
     parser.add_argument("--split", choices=("dev", "test"), default="test")
     parser.add_argument("--errors", action="store_true", help="print every error")
     arguments = parser.parse_args()
-    nlp = load_pipeline(arguments.model)
+    pipeline = Pipeline(arguments.model)
+    # As `extract` runs it, but with the parser, which the baseline needs.
+    pipeline.set_coreference(True)
+    pipeline.configure("appositions", {"titles": True})
+    nlp = pipeline.get()
     systems = [name for name in SYSTEMS if name != "component" or "claims" in nlp.pipe_names]
     report(
         annotate(nlp, arguments.corpora, arguments.split), systems, shows_errors=arguments.errors

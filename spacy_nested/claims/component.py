@@ -225,6 +225,8 @@ class ClaimExtractor(MentionReader):
         "threshold": 0.5,
         "model": {
             "@architectures": "spacy_nested.ClaimScorer.v1",
+            "hidden_width": 128,
+            "pair_width": 64,
             "tok2vec": {"@architectures": "spacy_nested.WindowLSTM.v2"},
         },
     },

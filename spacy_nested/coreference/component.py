@@ -188,7 +188,9 @@ class CoreferenceResolver(MentionReader):
         "mentions_key": "sc",
         "threshold": 0.4,
         "model": {
-            "@architectures": "spacy_nested.AntecedentRanker.v1",
+            "@architectures": "spacy_nested.AntecedentRanker.v2",
+            "hidden_width": 160,
+            "pair_width": 64,
             "tok2vec": {"@architectures": "spacy_nested.WindowLSTM.v2"},
         },
     },
