@@ -1,11 +1,12 @@
 """What holds of a claim whatever made it: quoted or qualified words are never `stated`."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
 from spacy.tokens import Doc, Span
 
-from spacy_nested.annotations import Claim, Quotation, get_quotations, has_quotations
+from spacy_nested.annotations import Claim, Quotation, get_name, get_quotations, has_quotations
 from spacy_nested.annotations.relations import LASTING
 from spacy_nested.english.modality import REPORTING_WORDS, Modality, is_sought, read_qualifiers
 from spacy_nested.english.name_words import FUNCTION_WORDS
@@ -15,6 +16,8 @@ from spacy_nested.english.reference_words import POSTMODIFIER_OPENERS, common_la
 # A role's qualifiers stand before it: "alleged former Nordoil [chairman]".
 _MOST_MODIFIERS = 8
 _ACCORDING_TO = ["according", "to"]
+_STANCE = re.compile(r"\b(?:anti|pro|non)[-‐‑–]$", re.IGNORECASE)
+_SUPPORT = re.compile(r"[-‐‑–](?:backed|funded|linked|supported|trained)\b", re.IGNORECASE)
 
 
 class Guard:
@@ -30,6 +33,7 @@ class Guard:
         self._longest_at = {span.start: span for span in by_length}
 
     def __call__(self, claim: Claim) -> Claim:
+        claim = _without_outside_body(claim)
         found, source = _read_value(claim).join(_read_candidacy(claim)), claim.source
         if voucher := self._find_voucher(claim):
             found, source = found.join(Modality("reported")), source or voucher
@@ -71,6 +75,19 @@ def qualify(claim: Claim, found: Modality) -> Claim:
     time = found.time if can_change and found.time else claim.time
     is_same = (status, time) == (claim.status, claim.time)
     return claim if is_same else replace(claim, status=status, time=time)
+
+
+def _without_outside_body(claim: Claim) -> Claim:
+    """An "anti-Vexa commander" is none of Vexa's, and neither is a "Vexa-backed" one."""
+    if claim.relation != "position" or claim.object is None:
+        return claim
+    name = get_name(claim.object) or claim.object
+    before = name.doc[max(name.start - 2, 0) : name.start + 1].text.removesuffix(name[0].text)
+    after = name.doc[name.end : name.end + 2].text
+    if not (_STANCE.search(before) or _SUPPORT.match(after)):
+        return claim
+    # With neither a role nor a body, nothing is left to claim.
+    return replace(claim, object=None, confidence=claim.confidence if claim.value else 0.0)
 
 
 def _focus(claim: Claim) -> int:

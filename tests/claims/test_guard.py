@@ -1,6 +1,7 @@
 import pytest
+import spacy
 
-from spacy_nested.annotations import Quotation, set_quotations
+from spacy_nested.annotations import Claim, Quotation, set_quotations
 from spacy_nested.claims.guard import Guard
 from spacy_nested.english.modality import is_qualified, shows_an_end, shows_only_a_start
 from spacy_nested.english.relation_words import fits_relation
@@ -111,3 +112,22 @@ def test_a_recent_appointment_is_a_start_unless_an_end_follows():
 )
 def test_a_value_can_rule_out_a_relation(value, relation, fits):
     assert fits_relation(value.split(), relation) == fits
+
+
+@pytest.mark.parametrize(
+    ("words", "is_member"),
+    [
+        ("Vexa", True),
+        ("ex-Vexa", True),
+        ("anti-Vexa", False),
+        ("Pro-Vexa", False),
+        ("Vexa-backed", False),
+    ],
+)
+def test_a_position_is_not_in_a_body_that_is_opposed_or_only_backs_it(words, is_member):
+    doc = spacy.blank("en")(f"The {words} commander Bo Ek left.")
+    (body,) = (doc[token.i : token.i + 1] for token in doc if token.text == "Vexa")
+    guard = Guard(doc, "sc")
+    with_role = guard(Claim(doc[-4:-2], "position", body, doc[-5:-4], confidence=0.9))
+    assert (with_role.object, with_role.confidence) == (body if is_member else None, 0.9)
+    assert guard(Claim(doc[-4:-2], "position", body, confidence=0.9)).confidence == 0.9 * is_member
