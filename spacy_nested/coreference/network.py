@@ -232,8 +232,8 @@ class SpeechAwareRanker(AntecedentRanker):
         # Each mention is worked on once, however many pairs it is in.
         rows, places = torch.cat([anaphors[:, None], candidates], 1).unique(return_inverse=True)
         heads = normalize(self._read(encoded.vectors, encoded.heads[rows]).float(), dim=1)
-        # One large product is far quicker than many small ones, though most of it goes unused.
-        cosines = (heads.index_select(0, places[:, 0]) @ heads.T).gather(1, places[:, 1:])
+        own = heads.index_select(0, places[:, 0])[:, :, None]
+        cosines = torch.bmm(gather(heads, places[:, 1:]), own)[:, :, 0]
         pronouns = self.pronoun(encoded.mentions.index_select(0, rows)).float().softmax(1)
         pronouns = gather(pronouns, places)
         agreement = (pronouns[:, :1] * pronouns[:, 1:]).sum(2).add(0.01).log() + 1
