@@ -146,9 +146,11 @@ class EntityIndex(GroupIndex):
     @cached_property
     def by_mention(self) -> dict[tuple, Link]:
         """Keyed by a mention's whole identity, and also without its id, and without its label."""
-        return {
-            identify(link.mention)[:length]: link for link in self._links() for length in (4, 3, 2)
-        }
+        links: dict[tuple, Link] = {}
+        for link in self._links():
+            identity = identify(link.mention)
+            links[identity] = links[identity[:3]] = links[identity[:2]] = link
+        return links
 
     @cached_property
     def by_name(self) -> dict[CharBounds, Link]:
@@ -229,6 +231,14 @@ def get_entity(mention: Span) -> Entity | None:
     """
     link = _find_link(mention)
     return None if link is None else StoredEntity(mention.doc, link.entity)
+
+
+def identify_entities(doc: Doc, mentions: Sequence[Span]) -> list[object | None]:
+    """What `get_entity` finds for each of these aligned spans, as a key that is quick to hash."""
+    if not has_entities(doc):
+        return [None] * len(mentions)
+    links = map(index_group(doc, ENTITIES_KEY, EntityIndex).find, mentions)
+    return [link and link.entity for link in links]
 
 
 def get_link_confidence(mention: Span) -> float | None:

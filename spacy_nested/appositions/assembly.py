@@ -6,13 +6,14 @@ from itertools import compress
 import numpy
 from spacy.tokens import Span
 
-from spacy_nested.annotations import Apposition, Bounds
+from spacy_nested.annotations import Apposition, Bounds, get_name
 from spacy_nested.annotations.groups import Row, rows_under, to_span
 from spacy_nested.appositions.drafts import Draft
 from spacy_nested.appositions.syntax.analysis import Analysis
 from spacy_nested.appositions.syntax.labels import EntityType, WordClass
 from spacy_nested.appositions.syntax.tokens import RowRange
 from spacy_nested.english.acronyms import match_letters
+from spacy_nested.english.outsiders import is_outside_body
 from spacy_nested.english.specificity import Specificity
 
 
@@ -53,10 +54,11 @@ def assemble(analysis: Analysis, drafts: list[Draft]) -> list[list[Apposition]]:
         stored = rows_under(tokens.docs[doc_number], analysis.mentions_key)
         return {(row.start_char, row.end_char): row for row in stored}
 
-    def to_mention(rows: RowRange) -> Span:
+    def to_body(rows: RowRange) -> Span | None:
         span = tokens.span(*rows)
         row = mentions_of(tokens.doc_number(rows[0])).get((span.start_char, span.end_char))
-        return (row and to_span(span.doc, row)) or span
+        body = (row and to_span(span.doc, row)) or span
+        return None if is_outside_body(get_name(body) or body) else body
 
     for draft in sorted(drafts, key=lambda draft: draft.head):
         attrs = sorted(draft.attrs)
@@ -72,7 +74,7 @@ def assemble(analysis: Analysis, drafts: list[Draft]) -> list[list[Apposition]]:
                 head.label_,
                 draft.confidence,
                 [rows and tokens.span(*rows) for rows in map(draft.roles.get, attrs)],
-                [rows and to_mention(rows) for rows in map(draft.organizations.get, attrs)],
+                [rows and to_body(rows) for rows in map(draft.organizations.get, attrs)],
             )
         )
     return by_doc

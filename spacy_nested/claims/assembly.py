@@ -6,9 +6,11 @@ from dataclasses import replace
 import numpy as np
 from spacy.tokens import Doc, Span
 
-from spacy_nested.annotations import STATUSES, TIMES, Claim, get_entity
+from spacy_nested.annotations import STATUSES, TIMES, Claim
+from spacy_nested.annotations.entities import identify_entities
 from spacy_nested.claims.candidates import NOTHING, Units
 from spacy_nested.claims.decoding import Floats, Found, choose_statuses, drop_repeats, rate, weigh
+from spacy_nested.claims.guard import without_outside_body
 from spacy_nested.claims.reading import Reading
 from spacy_nested.english.honorifics import HONORIFICS
 
@@ -23,14 +25,12 @@ class Batch:
         self.readings = [Reading(doc, mentions_key) for doc in docs]
         self.units = Units(docs, [reading.mentions for reading in self.readings])
         spans = [span for reading in self.readings for span in reading.spans]
-        self.spans = [spans[source] for source in self.units.sources.tolist()]
+        keys = [key for each in self.readings for key in identify_entities(each.doc, each.spans)]
+        sources = self.units.sources.tolist()
+        self.spans = [spans[source] for source in sources]
         firsts: dict[object, int] = {}
         self.entities = np.array(
-            [
-                firsts.setdefault(get_entity(span) or row, row)
-                for row, span in enumerate(self.spans)
-            ],
-            int,
+            [firsts.setdefault(keys[source] or row, row) for row, source in enumerate(sources)], int
         )
 
     def heed_guard(self, found: Found, labels: Sequence[str]) -> Found:
@@ -72,7 +72,8 @@ class Batch:
                 source=self._span(found.sources[row]) if statuses[row] else None,
                 confidence=float(confidences[row]),
             )
-            yield doc, self.readings[doc].guard(claim), evidence[row]
+            if kept := without_outside_body(claim):
+                yield doc, self.readings[doc].guard(kept), evidence[row]
 
     def _draft(self, found: Found, row: int, labels: Sequence[str]) -> tuple[int, Claim]:
         """The row as a stated and present claim, after the position of its Doc."""

@@ -1,6 +1,5 @@
 """What holds of a claim whatever made it: quoted or qualified words are never `stated`."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -10,14 +9,13 @@ from spacy_nested.annotations import Claim, Quotation, get_name, get_quotations,
 from spacy_nested.annotations.relations import LASTING
 from spacy_nested.english.modality import REPORTING_WORDS, Modality, is_sought, read_qualifiers
 from spacy_nested.english.name_words import FUNCTION_WORDS
+from spacy_nested.english.outsiders import is_outside_body
 from spacy_nested.english.quotation_marks import find_quoted
 from spacy_nested.english.reference_words import POSTMODIFIER_OPENERS, common_label
 
 # A role's qualifiers stand before it: "alleged former Nordoil [chairman]".
 _MOST_MODIFIERS = 8
 _ACCORDING_TO = ["according", "to"]
-_STANCE = re.compile(r"\b(?:anti|pro|non)[-‐‑–]$", re.IGNORECASE)
-_SUPPORT = re.compile(r"[-‐‑–](?:backed|funded|linked|supported|trained)\b", re.IGNORECASE)
 
 
 class Guard:
@@ -33,7 +31,6 @@ class Guard:
         self._longest_at = {span.start: span for span in by_length}
 
     def __call__(self, claim: Claim) -> Claim:
-        claim = _without_outside_body(claim)
         found, source = _read_value(claim).join(_read_candidacy(claim)), claim.source
         if voucher := self._find_voucher(claim):
             found, source = found.join(Modality("reported")), source or voucher
@@ -77,17 +74,12 @@ def qualify(claim: Claim, found: Modality) -> Claim:
     return claim if is_same else replace(claim, status=status, time=time)
 
 
-def _without_outside_body(claim: Claim) -> Claim:
-    """An "anti-Vexa commander" is none of Vexa's, and neither is a "Vexa-backed" one."""
-    if claim.relation != "position" or claim.object is None:
+def without_outside_body(claim: Claim) -> Claim | None:
+    """A position keeps its role, and one that has no role has nothing left to claim."""
+    body = claim.object if claim.relation == "position" else None
+    if body is None or not is_outside_body(get_name(body) or body):
         return claim
-    name = get_name(claim.object) or claim.object
-    before = name.doc[max(name.start - 2, 0) : name.start + 1].text.removesuffix(name[0].text)
-    after = name.doc[name.end : name.end + 2].text
-    if not (_STANCE.search(before) or _SUPPORT.match(after)):
-        return claim
-    # With neither a role nor a body, nothing is left to claim.
-    return replace(claim, object=None, confidence=claim.confidence if claim.value else 0.0)
+    return replace(claim, object=None) if claim.value else None
 
 
 def _focus(claim: Claim) -> int:

@@ -36,10 +36,6 @@ TALLY_VERBS = words("carded polled score scored scores scoring")
 PAST_MODIFIERS = words("ex ex- former retired")
 # With one of these, somebody does not hold a post in full.
 LESSENING_MODIFIERS = words("acting assistant caretaker deputy honorary interim shadow trainee")
-# These people hold no post in whatever is named beside them.
-OUTSIDERS = words("client critic customer enemy fan foe opponent rival supporter victim")
-OUTSIDERS |= words("aunt brother cousin daughter father friend husband mother nephew niece sister")
-OUTSIDERS |= words("son uncle widow wife")
 
 
 def is_plural(noun: str) -> bool:

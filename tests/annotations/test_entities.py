@@ -8,6 +8,7 @@ from spacy_nested import Apposition, Entity
 from spacy_nested.annotations import (
     Mention,
     get_annotated_labels,
+    get_entity,
     get_mentions,
     has_entities,
     join_docs,
@@ -16,6 +17,7 @@ from spacy_nested.annotations import (
     slice_doc,
     slice_many,
 )
+from spacy_nested.annotations.entities import identify_entities
 
 
 @pytest.fixture
@@ -87,6 +89,13 @@ def test_a_mention_finds_its_entity(varga, blank):
     assert varga[2:3]._.entity is None
     plain = blank("Ann")
     assert (plain[:]._.entity, plain._.entities, has_entities(plain)) == (None, [], False)
+
+
+def test_two_spans_have_one_key_only_if_they_find_one_entity(varga):
+    spans = [*varga.spans["sc"], *(varga[at : at + 1] for at in range(len(varga)))]
+    keys, entities = identify_entities(varga, spans), list(map(get_entity, spans))
+    assert list(map(keys.index, keys)) == list(map(entities.index, entities))
+    assert keys.index(None) == entities.index(None)
 
 
 def test_each_mention_keeps_the_confidence_of_its_link(varga):

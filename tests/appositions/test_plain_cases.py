@@ -7,6 +7,7 @@ import spacy
 
 import spacy_nested
 from spacy_nested.annotations import get_appositions
+from tests.appositions.marked import neural_pipeline, pairs_of, with_mentions
 from tests.appositions.parses import texts
 
 FOUND = {
@@ -96,3 +97,13 @@ def test_a_role_is_held_in_a_body_and_not_in_a_person(model):
     text = "Ida Holm, the niece of Per Aas, met Jon Vik, the chairman of the Harbour Board."
     niece, chairman = get_appositions(spacy_nested.load(model)(text))
     assert (niece.organizations, chairman.organizations[0].text) == ((None,), "the Harbour Board")
+
+
+@pytest.mark.parametrize(
+    ("words", "body"), [("Nordoil", "Nordoil"), ("anti-Nordoil", None), ("Nordoil-backed", None)]
+)
+def test_a_role_is_not_held_in_a_body_that_is_opposed_or_only_backs_it(words, body):
+    marked = f"{{<Ida Holm>}}, {{the {words.replace('Nordoil', '{<Nordoil>}')} leader}}, spoke."
+    lesson = marked, ("Ida Holm", f"the {words} leader", "description", "leader", "Nordoil")
+    nlp = neural_pipeline([lesson])
+    assert pairs_of(nlp(with_mentions(nlp, marked))) == [(*lesson[1][:4], body)]

@@ -2,7 +2,7 @@ import pytest
 import spacy
 
 from spacy_nested.annotations import Claim, Quotation, set_quotations
-from spacy_nested.claims.guard import Guard
+from spacy_nested.claims.guard import Guard, without_outside_body
 from spacy_nested.english.modality import is_qualified, shows_an_end, shows_only_a_start
 from spacy_nested.english.relation_words import fits_relation
 from tests.claims.marked import claim_of, find, lines, marked
@@ -127,7 +127,9 @@ def test_a_value_can_rule_out_a_relation(value, relation, fits):
 def test_a_position_is_not_in_a_body_that_is_opposed_or_only_backs_it(words, is_member):
     doc = spacy.blank("en")(f"The {words} commander Bo Ek left.")
     (body,) = (doc[token.i : token.i + 1] for token in doc if token.text == "Vexa")
-    guard = Guard(doc, "sc")
-    with_role = guard(Claim(doc[-4:-2], "position", body, doc[-5:-4], confidence=0.9))
+    with_role = without_outside_body(
+        Claim(doc[-4:-2], "position", body, doc[-5:-4], confidence=0.9)
+    )
     assert (with_role.object, with_role.confidence) == (body if is_member else None, 0.9)
-    assert guard(Claim(doc[-4:-2], "position", body, confidence=0.9)).confidence == 0.9 * is_member
+    bare = Claim(doc[-4:-2], "position", body, confidence=0.9)
+    assert without_outside_body(bare) == (bare if is_member else None)

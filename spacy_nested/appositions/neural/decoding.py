@@ -20,16 +20,14 @@ FAVOURED_MARGIN = 3.0
 Places = dict[RowRange, tuple[int, int]]
 
 
-def spells_initials(pairs: Pairs, inputs: PairInputs) -> Array:
-    """Whether one phrase is the other's initials, and the second of them is in brackets."""
+def find_initials(pairs: Pairs, inputs: PairInputs) -> tuple[Array, Array]:
+    """Whether one phrase is the other's initials, and the second of them is in brackets.
+
+    And for those, whether the left one is the short one.
+    """
     match = inputs.pair[:, list(PAIR_FEATURES).index("acronym")] - 1
     is_initials = (match > 0) & (match % LetterMatch.INITIALS == 0)
-    return is_initials & (pairs.pause == Pause.OPEN)
-
-
-def is_initials_first(inputs: PairInputs) -> Array:
-    """Of pairs that `spells_initials`, those whose left phrase is the short one."""
-    return inputs.pair[:, list(PAIR_FEATURES).index("acronym")] > len(LetterMatch)
+    return is_initials & (pairs.pause == Pause.OPEN), match >= len(LetterMatch)
 
 
 def favour(logits: Array, junction: Array, is_favoured: Array) -> Array:

@@ -14,8 +14,8 @@ from spacy_nested.appositions.syntax.mentions import ScoredSpans
 from spacy_nested.appositions.syntax.phrase_index import PhraseIndex
 from spacy_nested.appositions.syntax.tokens import RowRange
 from spacy_nested.arrays import Array, Ranges
-from spacy_nested.english.apposition_words import OUTSIDERS
 from spacy_nested.english.name_words import POSSESSIVES
+from spacy_nested.english.outsiders import OUTSIDERS
 
 MAX_POINTED_LENGTH = 12
 # What an organization's logit gains by being a mention or a name.

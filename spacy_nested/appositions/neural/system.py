@@ -19,9 +19,8 @@ from spacy_nested.appositions.neural.corrections import correct_attrs, ends_at_p
 from spacy_nested.appositions.neural.decoding import (
     choose_pairs,
     favour,
-    is_initials_first,
+    find_initials,
     link_pairs,
-    spells_initials,
 )
 from spacy_nested.appositions.neural.examples import label_pairs, prepare
 from spacy_nested.appositions.neural.features import PairInputs, describe_pairs, describe_rows
@@ -102,7 +101,8 @@ def _decode(
     learned = network.learned_aspects
     logits = scored.signals @ network.calibration.cpu().numpy()
     # A corpus that marks aliases has few in lower case, and their letters leave little doubt.
-    is_short_form = spells_initials(pairs, scored.inputs) & ("kinds" in learned)
+    is_initials, is_short_first = find_initials(pairs, scored.inputs)
+    is_short_form = is_initials & ("kinds" in learned)
     logits = favour(logits, pairs.junction, is_short_form)
     chosen, confidence = choose_pairs(index, pairs, share_probability(logits, pairs.junction))
     is_possible = numpy.ones_like(scored.kinds[chosen], dtype=bool)
@@ -111,10 +111,7 @@ def _decode(
     kinds = (scored.kinds[chosen] * is_possible).argmax(axis=-1)
     kinds[is_short_form[chosen]] = ATTR_KINDS.index("alias")
     # Of two names, the fuller is the HEAD.
-    left_is_head = numpy.where(
-        is_short_form, ~is_initials_first(scored.inputs), scored.left_is_head
-    )
-    left_is_head = left_is_head[chosen]
+    left_is_head = numpy.where(is_short_form, ~is_short_first, scored.left_is_head)[chosen]
     is_title = (kinds[:, 0] == TITLE) & (left_is_head < 0.5)
     keep = (confidence >= settings.threshold) & (settings.titles | ~is_title)
     chosen, kinds = chosen[keep], kinds[keep]

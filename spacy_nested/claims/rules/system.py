@@ -6,6 +6,7 @@ from dataclasses import replace
 from spacy.tokens import Doc
 
 from spacy_nested.annotations import Apposition, Claim, get_appositions, get_claims, has_claims
+from spacy_nested.claims.guard import without_outside_body
 from spacy_nested.claims.links import link_confidence, with_links
 from spacy_nested.claims.reading import Reading
 from spacy_nested.claims.rules.clauses import Clauses
@@ -47,7 +48,7 @@ def propose_claims(reading: Reading) -> list[Claim]:
     titled = {claim.value.end for claim in claims if claim.value}
     by_rule = [*Clauses(text, described), *_read_names(text), *_read_titles(text, titled)]
     claims = _merge([*claims, *(replace(each, confidence=_RULE_CONFIDENCE) for each in by_rule)])
-    return [reading.guard(claim) for claim in claims]
+    return [reading.guard(claim) for claim in filter(None, map(without_outside_body, claims))]
 
 
 def _as_phrase(text: Text, apposition: Apposition) -> Phrase:
