@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import chain, pairwise
 from typing import Any
 
@@ -33,6 +34,7 @@ from spacy_nested.annotations.groups import (
     move_row,
     place_row,
     read_rows,
+    rows_under,
     to_span,
 )
 from spacy_nested.annotations.indexes import forget_names
@@ -147,6 +149,16 @@ def get_mentions(doc: Doc, key: str, *, names: bool = True) -> list[Mention]:
         label, kb_id = strings[row.label], strings[row.kb_id]
         mentions.append(Mention(*bounds, label, head, kind, confidence, name, kb_id, parts))
     return mentions
+
+
+def get_mention_spans(doc: Doc, key: str, mentions: Sequence[Mention]) -> list[Span]:
+    """The group's own Span for each of those that `get_mentions` gave, so that it keeps its id."""
+    with suppress(IndexError):
+        spans = list(doc.spans.get(key, ()))
+        if [(span.start, span.end) for span in spans] == [each[:2] for each in mentions]:
+            return spans
+    # Retokenizing has moved some, or cut through them.
+    return [span for row in rows_under(doc, key) if (span := to_span(doc, row)) is not None]
 
 
 def get_head(mention: Span) -> Span | None:

@@ -5,7 +5,8 @@ from functools import cached_property
 from spacy.attrs import LOWER
 from spacy.tokens import Doc
 
-from spacy_nested.annotations import get_mentions, rows_under, to_span
+from spacy_nested.annotations import get_mentions
+from spacy_nested.annotations.mentions import get_mention_spans
 from spacy_nested.claims.guard import Guard
 
 
@@ -15,8 +16,7 @@ class Reading:
     def __init__(self, doc: Doc, mentions_key: str):
         self.doc, self.mentions_key = doc, mentions_key
         self.mentions = get_mentions(doc, mentions_key)
-        spans = (to_span(doc, row) for row in rows_under(doc, mentions_key))
-        self.spans = [span for span in spans if span is not None]
+        self.spans = get_mention_spans(doc, mentions_key, self.mentions)
 
     @cached_property
     def lowers(self) -> list[str]:

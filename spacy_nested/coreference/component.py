@@ -23,7 +23,7 @@ from spacy_nested.annotations import (
     set_entities,
     set_quotations,
 )
-from spacy_nested.annotations.groups import read_rows, to_span
+from spacy_nested.annotations.mentions import get_mention_spans
 from spacy_nested.coreference.assembly import Resolution, assemble
 from spacy_nested.coreference.calibration import Sample, fit_weights
 from spacy_nested.coreference.decisions import DEFAULT_WEIGHTS, Weights
@@ -165,19 +165,9 @@ class CoreferenceResolver(MentionReader):
         return get_mentions(doc, self.mentions_key)
 
     def _spans(self, doc: Doc, mentions: Sequence[Mention]) -> list[Span]:
-        """The group's own Span for each mention, so that it keeps its id."""
         if mentions and mentions[0] is _STAND_IN:
             return [doc[:1]]
-        group = doc.spans[self.mentions_key] if mentions else ()
-        if len(group) == len(mentions):
-            try:
-                spans = list(group)
-            except IndexError:
-                spans = []
-            if [(span.start, span.end) for span in spans] == [m[:2] for m in mentions]:
-                return spans
-        # Retokenizing has moved some, or cut through them.
-        return [span for row in read_rows(group) if (span := to_span(doc, row))] if group else []
+        return get_mention_spans(doc, self.mentions_key, mentions)
 
 
 @Language.factory(

@@ -96,26 +96,22 @@ def parse_name(text: str, label: str) -> Name:
 
 def match_names(first: Name, second: Name) -> NameMatch:
     """A thing may have two unlike names, so only people, countries and numbers conflict."""
-    short, long = sorted((first, second), key=lambda name: (len(name.words), name))
+    is_swapped = (len(second.words), second) < (len(first.words), first)
+    short, long = (second, first) if is_swapped else (first, second)
     if first.is_person and second.is_person:
         return _match_people(short, long)
     if short.words == long.words:
         return NameMatch.SAME
-    fewer, more = sorted(
-        (set(filter(str.isdecimal, name.words)) for name in (short, long)), key=len
-    )
-    if (short.is_country and long.is_country) or not fewer <= more:
+    own, other = _read_thing(short), _read_thing(long)
+    have_like_numbers = own.numbers <= other.numbers or other.numbers <= own.numbers
+    if (own.is_country and other.is_country) or not have_like_numbers:
         return NameMatch.CONFLICT
     # A country is no short form of "South Australia" or "Air France".
-    is_part = not short.is_country and set(short.words) <= set(long.words)
+    is_part = not own.is_country and own.words <= other.words
     # "The House" is a chamber, and any other "House" at a name's end is a building or a firm.
     if short.words == long.words[-1:] == ("house",):
         is_part = long.words[-2] in _CHAMBERS
-    is_related = is_part or _abbreviates(short, long)
-    # Writers differ over spaces, hyphens and plurals: "G-7" and "G7".
-    is_related = (
-        is_related or len({"".join(each.words).removesuffix("s") for each in (short, long)}) == 1
-    )
+    is_related = is_part or own.letters == other.letters or _abbreviates(short, long)
     return NameMatch.RELATED if is_related else NameMatch.UNRELATED
 
 
@@ -144,6 +140,22 @@ def find_country(text: str) -> str | None:
                 None if country == ("united", "states") and parts[0] == "us" else " ".join(country)
             )
     return None
+
+
+class _Thing(NamedTuple):
+    words: frozenset[str]
+    numbers: frozenset[str]
+    letters: str
+    is_country: bool
+
+
+@lru_cache(_CACHED_NAMES)
+def _read_thing(name: Name) -> _Thing:
+    """Once for each name, since a text's names are compared in dozens of pairs."""
+    # Writers differ over spaces, hyphens and plurals: "G-7" and "G7".
+    letters = "".join(name.words).removesuffix("s")
+    numbers = frozenset(filter(str.isdecimal, name.words))
+    return _Thing(frozenset(name.words), numbers, letters, name.is_country)
 
 
 def _split(text: str) -> list[str]:
