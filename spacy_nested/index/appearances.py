@@ -159,7 +159,9 @@ class AppearanceReader:
 
 
 def _abbreviates(short: Name, long: Name) -> bool:
-    return short.is_acronym and match_letters(short.words, long.words) > LetterMatch.NONE
+    """ "UN Women" is one body of the UN, and not what those letters stand for."""
+    is_apart = short.is_acronym and short.words[0] not in long.words
+    return is_apart and match_letters(short.words, long.words) > LetterMatch.NONE
 
 
 def _is_washington(chain: NamedChain) -> bool:

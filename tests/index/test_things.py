@@ -86,6 +86,12 @@ def test_a_short_form_takes_the_long_form_of_the_documents_that_are_like_its_own
     assert set(by_name["RYA"].maybe_same) == {by_name[YACHTS].id, by_name[AUDITS].id}
 
 
+def test_a_name_that_holds_an_acronym_is_not_its_long_form():
+    branch = story("a", f"{{RYA Youth Squad}} met. The {{RYA=RYA Youth Squad}} won. {SAILING}")
+    whole = story("b", f"The {{RYA}} met. {SAILING}")
+    assert list_rows([branch, whole]) == [("RYA", "b"), ("RYA Youth Squad", "a")]
+
+
 def test_one_odd_definition_does_not_rename_a_country():
     odd = story("a", f"{{Ural Kennels}} ({{UK}}) met. {SAILING}")
     assert ("UK", "ab") in list_rows([odd, story("b", f"The <UK> voted. {SAILING}")])
