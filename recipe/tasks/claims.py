@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 from recipe.data import docred, fewrel, knowledgenet
 from recipe.data.sources import read_source
@@ -20,7 +22,7 @@ from spacy_nested.annotations.relations import RELATIONS
 from spacy_nested.arrays import Bools, Ints
 from spacy_nested.claims import targets
 from spacy_nested.claims.candidates import NAME, ORGANIZATION, PERSON, PLACE, PRONOUN
-from spacy_nested.claims.decoding import N_NETWORK_COLUMNS, UNCALIBRATED, Backing, rate
+from spacy_nested.claims.decoding import N_NETWORK_COLUMNS, UNCALIBRATED, Backing
 from spacy_nested.claims.gold import UNKNOWN, Argument, Gold
 from spacy_nested.training.readers.corpus import unannotated
 
@@ -41,7 +43,6 @@ _DEV_SOURCES = ("news-dev", "gum-claims-dev", "written-dev")
 # The plain product of the network's chances, and some credit for a rule that agrees.
 _PRIOR = np.array([*UNCALIBRATED, *[0.0] * (N_NETWORK_COLUMNS - 2), 1.5, -1.0, 0.5])
 _PENALTIES = np.array([0.1, 1.0, *[10.0] * (len(_PRIOR) - 2 - len(Backing)), *[0.5] * len(Backing)])
-_NEWTON_STEPS = 40
 _PLURAL_PRONOUNS = ("we", "us", "our", "they", "them", "their")
 # KnowledgeNet's properties that are as wide as our relation, with the subject's and object's label.
 _COMPLETE = {
@@ -91,15 +92,28 @@ def fit_calibration(pipe: Any, examples: Sequence[Example]) -> list[float]:
     for _ in range(2):
         if not (judged := list(_judge_proposals(pipe, examples))):
             return list(UNCALIBRATED)
-        evidence, answers = map(np.array, zip(*judged, strict=True))
-        weights = _PRIOR.copy()
-        for _ in range(_NEWTON_STEPS):
-            chances = rate(evidence, weights.tolist())
-            slope = evidence.T @ (chances - answers) + _PENALTIES * (weights - _PRIOR)
-            curvature = evidence.T * (chances * (1 - chances)) @ evidence + np.diag(_PENALTIES)
-            weights -= 0.5 * np.linalg.solve(curvature, slope)
-        pipe.calibration = weights.round(4).tolist()
+        pipe.calibration = fit_weights(*map(np.array, zip(*judged, strict=True)))
     return pipe.calibration
+
+
+@torch.enable_grad()
+def fit_weights(evidence: np.ndarray, is_right: Bools) -> list[float]:
+    """With a line search, since plain Newton steps can diverge on a model that is very sure."""
+    inputs, answers, prior, penalties = (
+        torch.from_numpy(each).double() for each in (evidence, is_right, _PRIOR, _PENALTIES)
+    )
+    weights = prior.clone().requires_grad_()
+    optimizer = torch.optim.LBFGS([weights], max_iter=500, line_search_fn="strong_wolfe")
+
+    def measure() -> torch.Tensor:
+        optimizer.zero_grad()
+        loss = binary_cross_entropy_with_logits(inputs @ weights, answers, reduction="sum")
+        loss = loss + (penalties * (weights - prior).square()).sum() / 2
+        loss.backward()
+        return loss
+
+    optimizer.step(measure)
+    return weights.detach().numpy().round(4).tolist()
 
 
 def _judge_proposals(pipe: Any, examples: Sequence[Example]) -> Iterator[tuple[np.ndarray, bool]]:

@@ -9,6 +9,7 @@ from spacy.training import Example
 from recipe.data import docred, gum, knowledgenet
 from recipe.tasks import claims
 from recipe.tasks.claim_verdicts import Link, judge
+from recipe.tasks.claims import fit_weights
 from spacy_nested.annotations import (
     Claim,
     Entity,
@@ -17,6 +18,7 @@ from spacy_nested.annotations import (
     set_claims,
     set_entities,
 )
+from spacy_nested.claims.decoding import N_NETWORK_COLUMNS, Backing, rate
 from tests.claims.marked import VOCAB, claim_of, find, lines, marked
 
 SENTENCE = "Ann Lee was born in Austin, Texas, and she runs Vexa."
@@ -110,3 +112,14 @@ def test_a_claim_about_a_bare_name_is_one_about_the_phrase_that_gum_marks():
     for subject, is_right in zip(predicted.spans["sc"], (True, False), strict=True):
         claim = Claim(subject, "position", value=predicted[:1])
         assert judge(example, [claim])[0].is_right == is_right
+
+
+def test_calibration_stays_sane_for_a_model_that_is_far_too_sure():
+    random = np.random.default_rng(0)
+    evidence = np.zeros((1000, N_NETWORK_COLUMNS + len(Backing)))
+    evidence[:, 0], evidence[:, 1] = 1, random.choice([-9, 9], len(evidence))
+    is_sure = evidence[:, 1] > 0
+    is_right = random.random(len(evidence)) < np.where(is_sure, 0.8, 0.3)
+    chances = rate(evidence, fit_weights(evidence, is_right))
+    for rows in (is_sure, ~is_sure):
+        assert chances[rows] == pytest.approx(is_right[rows].mean(), abs=0.01)
