@@ -10,11 +10,14 @@ from spacy_nested.annotations.relations import LASTING
 from spacy_nested.english.modality import REPORTING_WORDS, Modality, is_sought, read_qualifiers
 from spacy_nested.english.name_words import FUNCTION_WORDS
 from spacy_nested.english.outsiders import is_outside_body
+from spacy_nested.english.punctuation import SENTENCE_ENDS
 from spacy_nested.english.quotation_marks import find_quoted
 from spacy_nested.english.reference_words import POSTMODIFIER_OPENERS, common_label
+from spacy_nested.english.speech_words import NAMING_VERBS
 
 # A role's qualifiers stand before it: "alleged former Nordoil [chairman]".
 _MOST_MODIFIERS = 8
+_NAMING_REACH = 40
 _ACCORDING_TO = ["according", "to"]
 
 
@@ -34,6 +37,8 @@ class Guard:
         found, source = _read_value(claim).join(_read_candidacy(claim)), claim.source
         if voucher := self._find_voucher(claim):
             found, source = found.join(Modality("reported")), source or voucher
+        if _completes_naming(claim):
+            found = found.join(Modality("reported"))
         if quotation := self._quotations[_focus(claim)]:
             found = found.join(Modality("reported"))
             # Somebody named inside the quotation may be the nearer source.
@@ -80,6 +85,24 @@ def without_outside_body(claim: Claim) -> Claim | None:
     if body is None or not is_outside_body(get_name(body) or body):
         return claim
     return replace(claim, object=None) if claim.value else None
+
+
+def _completes_naming(claim: Claim) -> bool:
+    """In "they called Bo, a nurse, a spy", the last phrase only looks like one more apposition."""
+    said = claim.value or claim.object
+    if said is None or claim.relation == "age" or said.start < claim.subject.end:
+        return False
+    n_commas = n_commas_after_subject = 0
+    for token in reversed(said.doc[max(said.start - _NAMING_REACH, 0) : said.start]):
+        if token.text in SENTENCE_ENDS:
+            break
+        if token.text == ",":
+            n_commas += 1
+            n_commas_after_subject += token.i > claim.subject.start
+        elif token.lower_ in NAMING_VERBS and token.i < claim.subject.start:
+            # The subject is the verb's object, or the phrase after that.
+            return n_commas > 1 and n_commas - n_commas_after_subject < 2
+    return False
 
 
 def _focus(claim: Claim) -> int:

@@ -19,6 +19,7 @@ from spacy_nested.coreference.namesakes import (
 from spacy_nested.coreference.phrases import (
     find_hearers,
     find_list_items,
+    find_namesakes,
     find_owners,
     find_pairs_meant,
     find_shared_surnames,
@@ -85,8 +86,8 @@ class Linker:
         }
         self.lists = find_list_items(table)
         self.owners = find_owners(table)
-        for owned, owner in self.owners.items():
-            self.clustering.keep_apart([owned], owner)
+        for row, other in (*self.owners.items(), *find_namesakes(table)):
+            self.clustering.keep_apart([row], other)
         _guess_genders(self.clustering, table, ranking)
 
     def link(self, attributes: Iterable[Attribute], speeches: Sequence[Speech]) -> Clustering:

@@ -129,6 +129,27 @@ def find_hearers(table: MentionTable) -> Iterator[tuple[int, int]]:
                 yield row, writer
 
 
+def find_namesakes(table: MentionTable) -> Iterator[tuple[int, int]]:
+    """The row of "another Bo Ek" or of "Bo Ek (no relation)", with that of an earlier Ek."""
+    reads, starts, ends = table.tokens.reads, table.starts, table.name_ends
+    opens = reads("another") & ~np.roll(reads("one"), 1)
+    opens |= reads("a") & np.roll(reads("different", "second"), -1)
+    opens |= reads("the") & np.roll(reads("other"), -1)
+    is_marked = opens[starts] | (opens & reads("another"))[starts - 1]
+    is_marked |= (opens & ~reads("another"))[starts - 2]
+    is_marked |= reads("no")[ends + 1] & reads("relation", "relative")[ends + 2]
+    latest: dict[tuple, int] = {}
+    for row, name in enumerate(table.names if is_marked.any() else ()):
+        if name and name.is_person:
+            for key in ((table.docs[row], name.key), (table.docs[row], name.block)):
+                earlier = latest.setdefault(key, row)
+                # Another mention around the same words is no namesake.
+                if ends[earlier] != ends[row]:
+                    latest[key] = row
+                    if is_marked[row]:
+                        yield row, earlier
+
+
 def find_shared_surnames(table: MentionTable) -> dict[int, str]:
     """For "Hugo" in "Hugo and Marta Selwyn", the surname that he may have too."""
     full = [row for row, name in enumerate(table.names) if name and name.is_person and name.is_full]

@@ -10,6 +10,13 @@ ADDRESSING_VERBS = words(
     urged warned warns
     """
 )
+# These pin a description on their object, as in "called Felix a spy".
+NAMING_VERBS = words(
+    """
+    brand branded branding brands call called calling calls declare declared declares declaring deem
+    deemed deems dub dubbed dubs label labeled labeling labelled labelling labels
+    """
+)
 ATTRIBUTING_VERBS = (
     SPEECH_VERBS
     | ADDRESSING_VERBS

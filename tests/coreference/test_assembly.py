@@ -252,6 +252,21 @@ def test_two_ages_make_two_people_of_one_name(age, n_entities):
     assert len(chains(doc)) == n_entities
 
 
+@pytest.mark.parametrize(
+    ("later", "n_entities"),
+    [
+        ("[- Another <Bo Ek> ] fled", 2),
+        ("A different [- <Bo Ek> ] fled", 2),
+        ("[- <Bo Ek> ] ( no relation ) fled", 2),
+        ("[- Mr <Ek> ] , no relation , fled", 2),
+        ("They told one another [- <Bo Ek> ] fled", 1),
+        ("[- <Bo Ek> ] , no fool , fled", 1),
+    ],
+)
+def test_a_text_can_say_that_a_name_is_somebody_elses(later, n_entities):
+    assert len(chains(link(f"[- <Bo Ek> ] won . {later}", {(1, 0): 1.0}))) == n_entities
+
+
 def test_an_age_sends_a_surname_to_its_other_bearer():
     line = "[- <Bo Ek> ] , 60 , won . [- <Al Ek> ] fled . [- Mr <Ek> ] , 20 , wept"
     doc = link(line, {(2, 0): 0.9, (2, 1): 0.1}, [(0, 2, 3, 4, "age"), (12, 13, 14, 15, "age")])
