@@ -39,6 +39,8 @@ _IMITATED = _OPEN_TEXT | {
     **{"lists": 0.5, "honorifics": 0.4},
 }
 _MADE_OF_OTHERS = ("lists", "honorifics")
+# With a transformer this scores on dev as the default does, and finds more long mentions.
+_MENTION_THRESHOLD = 0.35
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,8 +89,7 @@ def _design(encoder: dict[str, Any], models: Mapping[str, dict], **settings: flo
 
 
 def _large(encoder: str) -> Plan:
-    # On dev this threshold scores as the default does, and finds more long mentions.
-    design = _design(draft.encoder_config(encoder), {}, threshold=0.35)
+    design = _design(draft.encoder_config(encoder), {}, threshold=_MENTION_THRESHOLD)
     return Plan(design, _REPEATS, 3000, 400, 5e-4, 0.3, head_steps=800, n_frozen=4)
 
 
@@ -102,6 +103,7 @@ def _accurate(encoder: str) -> Plan:
             "entities": {"hidden_width": 256, "pair_width": 96},
             "claims": {"hidden_width": 192, "pair_width": 96},
         },
+        threshold=_MENTION_THRESHOLD,
     )
     return Plan(
         design,

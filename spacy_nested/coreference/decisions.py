@@ -80,7 +80,7 @@ PLAIN_WEIGHTS = Weights(
     np.array([[1.0, 0, 0, 0, 0, 0, 0, 0, 0]] * len(Sort)),
 )
 
-# For a model that has not been calibrated. The confidences were fitted to `accurate`.
+# For a model that has not been calibrated. The confidences were fitted to an `AntecedentRanker.v1`.
 DEFAULT_WEIGHTS = Weights(
     PLAIN_WEIGHTS.choice,
     np.array(

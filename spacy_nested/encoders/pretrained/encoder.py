@@ -67,7 +67,7 @@ class EncoderShim(Shim):
         self.tokenizer_json = ""
         # None once training has moved them: the torch module has them then.
         self.saved: Weights | None = None
-        # False for int8 weights that were stored, and maybe tuned, with one scale for a window.
+        # False for int8 weights that were tuned or tested with one scale for a window.
         self.scales_tokens = True
         self._runtimes: dict[str, Any] = {}
 
