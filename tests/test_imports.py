@@ -23,7 +23,7 @@ LAYERS = [
     {"annotations", "hypergraph"},
     {"english"},
     {"trainable", "messages", "tokenizing"},
-    {"bundled", "threads"},
+    {"bundled", "minimizing", "threads"},
     {"arrays", "errors"},
 ]
 HEAVY = {"build", "inflect", "networkx", "nltk", "onnxruntime", "pandas", "pyspark", "transformers"}

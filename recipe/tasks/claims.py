@@ -24,6 +24,7 @@ from spacy_nested.claims import targets
 from spacy_nested.claims.candidates import NAME, ORGANIZATION, PERSON, PLACE, PRONOUN
 from spacy_nested.claims.decoding import N_NETWORK_COLUMNS, UNCALIBRATED, Backing
 from spacy_nested.claims.gold import UNKNOWN, Argument, Gold
+from spacy_nested.minimizing import minimize
 from spacy_nested.training.readers.corpus import unannotated
 
 LABELS = RELATIONS
@@ -96,24 +97,16 @@ def fit_calibration(pipe: Any, examples: Sequence[Example]) -> list[float]:
     return pipe.calibration
 
 
-@torch.enable_grad()
 def fit_weights(evidence: np.ndarray, is_right: Bools) -> list[float]:
-    """With a line search, since plain Newton steps can diverge on a model that is very sure."""
     inputs, answers, prior, penalties = (
         torch.from_numpy(each).double() for each in (evidence, is_right, _PRIOR, _PENALTIES)
     )
-    weights = prior.clone().requires_grad_()
-    optimizer = torch.optim.LBFGS([weights], max_iter=500, line_search_fn="strong_wolfe")
 
-    def measure() -> torch.Tensor:
-        optimizer.zero_grad()
+    def measure_loss(weights: torch.Tensor) -> torch.Tensor:
         loss = binary_cross_entropy_with_logits(inputs @ weights, answers, reduction="sum")
-        loss = loss + (penalties * (weights - prior).square()).sum() / 2
-        loss.backward()
-        return loss
+        return loss + (penalties * (weights - prior).square()).sum() / 2
 
-    optimizer.step(measure)
-    return weights.detach().numpy().round(4).tolist()
+    return minimize(measure_loss, prior, 500).numpy().round(4).tolist()
 
 
 def _judge_proposals(pipe: Any, examples: Sequence[Example]) -> Iterator[tuple[np.ndarray, bool]]:

@@ -26,6 +26,7 @@ from spacy_nested.coreference.modules import marginal_loss
 from spacy_nested.coreference.ranking import Ranking
 from spacy_nested.coreference.speech.finding import find_speeches
 from spacy_nested.coreference.speech.table import QuoteTable
+from spacy_nested.minimizing import minimize
 
 # A choice changes the entities that later choices see, so the fit is repeated on its own results.
 _ROUNDS = 2
@@ -129,16 +130,9 @@ def _fit(cases: Sequence[_Case], prior: Floats) -> Floats:
         verdicts[at, : len(case.options)] = case.verdicts
     features, answers, start = map(torch.from_numpy, (options, verdicts, prior.astype(float)))
     sorts, shares = (torch.tensor([case[at] for case in cases]) for at in (0, 3))
-    weights = start.clone().requires_grad_()
-    optimizer = torch.optim.LBFGS([weights], max_iter=80, line_search_fn="strong_wolfe")
 
-    def measure() -> torch.Tensor:
-        optimizer.zero_grad()
+    def measure_loss(weights: torch.Tensor) -> torch.Tensor:
         losses = marginal_loss(torch.bmm(features, weights[sorts, :, None])[:, :, 0], answers)
-        loss = (losses * shares).sum() + _PRIOR * (weights - start).square().sum()
-        loss.backward()
-        return loss
+        return (losses * shares).sum() + _PRIOR * (weights - start).square().sum()
 
-    with torch.enable_grad():
-        optimizer.step(measure)
-    return weights.detach().numpy().round(3)
+    return minimize(measure_loss, start, 80).numpy().round(3)

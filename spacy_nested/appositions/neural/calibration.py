@@ -16,6 +16,7 @@ from spacy_nested.appositions.syntax.parse import Fit
 from spacy_nested.appositions.syntax.phrase_index import PhraseIndex
 from spacy_nested.arrays import Array, Ranges
 from spacy_nested.encoders.torch_bridge import beside
+from spacy_nested.minimizing import minimize
 
 DEFAULT_WEIGHTS = {
     "network": 1.0,
@@ -94,15 +95,9 @@ def junction_loss(logits: Tensor, junction: Array, right: Array, weight: Array) 
 def fit_weights(signals: Array, junction: Array, right: Array, weight: Array) -> Tensor:
     inputs = torch.from_numpy(signals)
     prior = torch.tensor(list(DEFAULT_WEIGHTS.values()), dtype=inputs.dtype)
-    weights = prior.clone().requires_grad_()
-    optimizer = torch.optim.LBFGS([weights], max_iter=200, line_search_fn="strong_wolfe")
 
-    def evaluate() -> Tensor:
-        optimizer.zero_grad()
+    def measure_loss(weights: Tensor) -> Tensor:
         loss = junction_loss(inputs @ weights, junction, right, weight).sum()
-        loss = loss + PRIOR_PRECISION / 2 * (weights - prior).square().sum()
-        loss.backward()
-        return loss
+        return loss + PRIOR_PRECISION / 2 * (weights - prior).square().sum()
 
-    optimizer.step(evaluate)
-    return weights.detach().float()
+    return minimize(measure_loss, prior, 200).float()
