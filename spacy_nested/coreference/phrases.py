@@ -132,11 +132,11 @@ def find_hearers(table: MentionTable) -> Iterator[tuple[int, int]]:
 def find_namesakes(table: MentionTable) -> Iterator[tuple[int, int]]:
     """The row of "another Bo Ek" or of "Bo Ek (no relation)", with that of an earlier Ek."""
     reads, starts, ends = table.tokens.reads, table.starts, table.name_ends
-    opens = reads("another") & ~np.roll(reads("one"), 1)
-    opens |= reads("a") & np.roll(reads("different", "second"), -1)
-    opens |= reads("the") & np.roll(reads("other"), -1)
-    is_marked = opens[starts] | (opens & reads("another"))[starts - 1]
-    is_marked |= (opens & ~reads("another"))[starts - 2]
+    one_word = reads("another") & ~np.roll(reads("one"), 1)
+    two_words = reads("a") & np.roll(reads("different", "second"), -1)
+    two_words |= reads("the") & np.roll(reads("other"), -1)
+    # The words may open the mention, or stand just before it.
+    is_marked = one_word[starts] | one_word[starts - 1] | two_words[starts] | two_words[starts - 2]
     is_marked |= reads("no")[ends + 1] & reads("relation", "relative")[ends + 2]
     latest: dict[tuple, int] = {}
     for row, name in enumerate(table.names if is_marked.any() else ()):
